@@ -1,0 +1,20 @@
+package dev.tcppool;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pool is stopped, or stopped before the call ended.
+ */
+public class PoolClosedException extends TcpPoolException {
+
+	public PoolClosedException(String message, boolean mayHaveBeenProcessed, @Nullable String instance,
+			@Nullable Throwable cause) {
+		super(message, mayHaveBeenProcessed, instance, cause);
+	}
+
+	@Override
+	PoolSnapshot.Outcome outcome() {
+		return PoolSnapshot.Outcome.CLOSED;
+	}
+
+}

@@ -1,0 +1,20 @@
+package dev.tcppool;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The wait queue is full.
+ */
+public class PoolExhaustedException extends TcpPoolException {
+
+	public PoolExhaustedException(String message, boolean mayHaveBeenProcessed, @Nullable String instance,
+			@Nullable Throwable cause) {
+		super(message, mayHaveBeenProcessed, instance, cause);
+	}
+
+	@Override
+	PoolSnapshot.Outcome outcome() {
+		return PoolSnapshot.Outcome.EXHAUSTED;
+	}
+
+}

@@ -1,0 +1,78 @@
+package dev.tcppool;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool at one moment.
+ *
+ * @param service the pool's name
+ * @param running whether it takes calls
+ * @param waiting the calls in the wait queue
+ * @param instances those listed, and those that left and still have connections
+ * @param discovery the state of the instance list
+ * @param totals what has happened since the pool was made
+ * @param recentP99 the 99th percentile of recent times from write to reply, rounded up
+ */
+public record PoolSnapshot(String service, boolean running, int waiting, List<InstanceSnapshot> instances,
+		Discovery discovery, Totals totals, Duration recentP99) {
+
+	/**
+	 * Whether calls have somewhere to go. A busy pool is usable.
+	 * @return true if the pool runs and any instance is usable
+	 */
+	public boolean usable() {
+		return this.running && this.instances.stream().anyMatch((instance) -> instance.state().usable());
+	}
+
+	/**
+	 * The state of the instance list.
+	 *
+	 * @param age the time since the list in use was last confirmed; null before the first
+	 * answer, and zero for fixed addresses
+	 * @param problem why the list is stale; null if it is not
+	 */
+	public record Discovery(@Nullable Duration age, @Nullable String problem) {
+	}
+
+	/**
+	 * Counts that only grow.
+	 *
+	 * @param calls the ended calls, with an entry for every outcome
+	 * @param writes the calls that reached a connection
+	 * @param queueTime their time until then
+	 * @param replies the replies that found their call
+	 * @param wireTime their time from write to reply
+	 * @param dials the connections attempted
+	 * @param failedDials those that failed
+	 * @param ejections the times that an instance was ejected
+	 * @param retries the times that a written call was queued again
+	 */
+	public record Totals(Map<Outcome, Long> calls, long writes, Duration queueTime, long replies, Duration wireTime,
+			long dials, long failedDials, long ejections, long retries) {
+	}
+
+	/**
+	 * How a call ended.
+	 */
+	public enum Outcome {
+
+		SUCCESS, TIMEOUT, CANCELLED, NO_INSTANCE, EXHAUSTED, CONNECTION_LOST, FRAMING, REFUSED, CLOSED, ERROR;
+
+		/**
+		 * Sorts a failure.
+		 * @param failure what a call threw
+		 * @return its outcome
+		 */
+		public static Outcome of(Throwable failure) {
+			return (failure instanceof TcpPoolException ex) ? ex.outcome()
+					: (failure instanceof CancellationException) ? CANCELLED : ERROR;
+		}
+
+	}
+
+}

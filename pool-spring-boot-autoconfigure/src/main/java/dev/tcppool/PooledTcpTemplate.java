@@ -1,0 +1,124 @@
+package dev.tcppool;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls one service over its pool of connections. Immutable and thread-safe.
+ * <p>
+ * A {@code byte[]} goes out as it is, a {@code String} in the service's charset, and any
+ * other object through the converter, which is JSON by default. The same holds for reply
+ * types. A request is captured when the call is made.
+ * <p>
+ * A call gets its own reply or a {@link TcpPoolException}, within one deadline. The
+ * asynchronous methods report every such failure through their future. Cancelling or
+ * completing that future ends the call: if it was not yet written, it never will be.
+ */
+public interface PooledTcpTemplate {
+
+	default byte[] sendAndReceive(byte[] request) {
+		return sendAndReceive(request, ReplyType.BYTES);
+	}
+
+	default String sendAndReceive(String request) {
+		return sendAndReceive(request, ReplyType.TEXT);
+	}
+
+	default <T> T sendAndReceive(Object request, Class<T> replyType) {
+		return sendAndReceive(request, ReplyType.of(replyType));
+	}
+
+	default <T> T sendAndReceive(Object request, ReplyType<T> replyType) {
+		return exchange(request, replyType).body();
+	}
+
+	default CompletableFuture<byte[]> sendAndReceiveAsync(byte[] request) {
+		return sendAndReceiveAsync(request, ReplyType.BYTES);
+	}
+
+	default CompletableFuture<String> sendAndReceiveAsync(String request) {
+		return sendAndReceiveAsync(request, ReplyType.TEXT);
+	}
+
+	default <T> CompletableFuture<T> sendAndReceiveAsync(Object request, Class<T> replyType) {
+		return sendAndReceiveAsync(request, ReplyType.of(replyType));
+	}
+
+	<T> CompletableFuture<T> sendAndReceiveAsync(Object request, ReplyType<T> replyType);
+
+	/**
+	 * Like {@code sendAndReceive}, and tells which instance answered.
+	 * @param <T> the reply's type
+	 * @param request the request
+	 * @param replyType the reply's type
+	 * @return the reply and its instance
+	 */
+	default <T> TcpReply<T> exchange(Object request, Class<T> replyType) {
+		return exchange(request, ReplyType.of(replyType));
+	}
+
+	<T> TcpReply<T> exchange(Object request, ReplyType<T> replyType);
+
+	default <T> CompletableFuture<TcpReply<T>> exchangeAsync(Object request, Class<T> replyType) {
+		return exchangeAsync(request, ReplyType.of(replyType));
+	}
+
+	<T> CompletableFuture<TcpReply<T>> exchangeAsync(Object request, ReplyType<T> replyType);
+
+	/**
+	 * Sends a message that has no reply. Returns once the kernel has the bytes; delivery
+	 * is not confirmed.
+	 * @param message bytes, text or an object
+	 */
+	void send(Object message);
+
+	CompletableFuture<Void> sendAsync(Object message);
+
+	/**
+	 * Runs several exchanges on a connection that nobody else uses meanwhile. The
+	 * callback runs on the calling thread, under one deadline, and is never retried. It
+	 * must read every frame that its requests cause. If it throws, the connection closes.
+	 * @param <T> the result's type
+	 * @param callback the exchanges
+	 * @return the callback's result
+	 */
+	<T extends @Nullable Object> T execute(TcpConnectionCallback<T> callback);
+
+	/**
+	 * Gives a view with another deadline for the whole call: queue, connect, write, read
+	 * and retries.
+	 * @param timeout above zero
+	 * @return a view of the same pool
+	 */
+	PooledTcpTemplate withTimeout(Duration timeout);
+
+	/**
+	 * Gives a view whose calls hand this key to the load balancer.
+	 * @param key what {@code consistent-hash} routes by
+	 * @return a view of the same pool
+	 */
+	PooledTcpTemplate withRoutingKey(String key);
+
+	/**
+	 * Gives a view whose calls go to one instance, or fail if it is not usable.
+	 * @param address {@code host:port}, as in {@link TcpReply#instance()}
+	 * @return a view of the same pool
+	 */
+	PooledTcpTemplate withInstance(String address);
+
+	/**
+	 * Gives a view with another place in the wait queue.
+	 * @param priority higher leaves the queue first; the default is 0
+	 * @return a view of the same pool
+	 */
+	PooledTcpTemplate withPriority(int priority);
+
+	/**
+	 * Gives a view whose calls may be sent again after they were written.
+	 * @return a view of the same pool
+	 */
+	PooledTcpTemplate idempotent();
+
+}

@@ -1,0 +1,69 @@
+package dev.tcppool.balance;
+
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses instances for one pool. It runs on that pool's I/O thread, so it needs no
+ * locking and must not block.
+ */
+@FunctionalInterface
+public interface Picker {
+
+	/**
+	 * Chooses the instance for a call.
+	 * @param candidates never empty. Usually the very list that {@link #update(List)}
+	 * got. When the first choice is full, or the call has already tried it, the pool asks
+	 * again with a part of that list, which must not be kept.
+	 * @param routingKey the call's routing key, if any
+	 * @return one of the candidates
+	 */
+	Candidate pick(List<? extends Candidate> candidates, @Nullable String routingKey);
+
+	/**
+	 * Tells of a change in the usable instances or their weights.
+	 * @param candidates the usable instances, possibly none, in an immutable list: in the
+	 * order of {@code addresses}, or else sorted by address
+	 */
+	default void update(List<? extends Candidate> candidates) {
+	}
+
+	/**
+	 * Tells how a written call ended. Failures that are not the instance's fault are left
+	 * out, and so are one-way sends that succeed.
+	 * @param candidate a member of the latest list
+	 * @param success false after a timeout, a lost connection or a reply that was
+	 * classified as a fault
+	 * @param latencyNanos the time since the write
+	 */
+	default void record(Candidate candidate, boolean success, long latencyNanos) {
+	}
+
+	/**
+	 * Gives the weight that health and meters show as effective.
+	 * @param candidate a member of the latest list
+	 * @return its weight as this picker applies it now
+	 */
+	default double effectiveWeight(Candidate candidate) {
+		return candidate.weight();
+	}
+
+	/**
+	 * Whether a call waits for a busy choice instead of taking another instance. Such a
+	 * picker must give the same answer for the same list and key.
+	 * @return true to wait
+	 */
+	default boolean waitsForChoice() {
+		return false;
+	}
+
+	/**
+	 * Whether calls without a routing key are refused.
+	 * @return true to refuse them
+	 */
+	default boolean requiresRoutingKey() {
+		return false;
+	}
+
+}
