@@ -1,0 +1,7 @@
+/**
+ * Properties and Spring Boot wiring.
+ */
+@NullMarked
+package dev.tcppool.autoconfigure;
+
+import org.jspecify.annotations.NullMarked;
