@@ -1,0 +1,211 @@
+package dev.tcppool.transport;
+
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.protocol.Framing;
+
+/**
+ * Turns one connection's input into payloads: {@link #feed} what was read, take
+ * {@link #next} until it is null or enough, then {@link #keepRest}. Whole frames are
+ * decoded straight from the bytes read; only a remainder is copied.
+ */
+public final class FrameReader {
+
+	private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+	/** A larger buffer is left to the collector when it falls empty. */
+	private static final int KEPT_CAPACITY = 16 * 1024;
+
+	private static final int HEADER_ALLOWANCE = 64 * 1024;
+
+	private final Framing.Decoder decoder;
+
+	private final int maxFrameSize;
+
+	private final byte[][] bareTokens;
+
+	private ByteBuffer kept = NOTHING;
+
+	private ByteBuffer input = NOTHING;
+
+	private @Nullable WeakReference<ByteBuffer> spare;
+
+	/**
+	 * Makes a reader.
+	 * @param framing the framing
+	 * @param maxFrameSize the largest payload
+	 * @param bareTokens unframed heartbeats, none of them empty, to recognise between
+	 * frames
+	 */
+	public FrameReader(Framing framing, int maxFrameSize, byte[]... bareTokens) {
+		this.decoder = framing.newDecoder(maxFrameSize);
+		this.maxFrameSize = maxFrameSize;
+		this.bareTokens = bareTokens;
+	}
+
+	/**
+	 * Shows a buffer's readable bytes without copying them.
+	 * @param bytes what Netty read
+	 * @return a view that is valid until the buffer is used or released
+	 */
+	public static ByteBuffer view(ByteBuf bytes) {
+		return (bytes.nioBufferCount() == 1) ? bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes())
+				: bytes.nioBuffer();
+	}
+
+	public void feed(ByteBuffer bytes) {
+		if (this.kept.hasRemaining()) {
+			append(bytes);
+		}
+		else {
+			this.input = bytes;
+		}
+	}
+
+	/**
+	 * Takes the next payload or bare token.
+	 * @return null if more bytes are needed
+	 * @throws RuntimeException if the bytes are no frame; the reader is then useless
+	 */
+	public byte @Nullable [] next() {
+		ByteBuffer in = this.input;
+		if (in.hasRemaining() && matchingToken(in) == null) {
+			this.decoder.skipPadding(in);
+		}
+		if (!in.hasRemaining()) {
+			return null;
+		}
+		byte[] token = matchingToken(in);
+		if (token == null) {
+			return decode(in, false);
+		}
+		if (in.remaining() < token.length) {
+			return null;
+		}
+		in.position(in.position() + token.length);
+		return token;
+	}
+
+	/**
+	 * Takes what is left after the peer has stopped sending.
+	 * @return a payload, or null if there was nothing or only part of a frame
+	 */
+	public byte @Nullable [] last() {
+		return this.input.hasRemaining() ? decode(this.input, true) : null;
+	}
+
+	@SuppressWarnings("ReferenceEquality")
+	public boolean isBare(byte[] frame) {
+		for (byte[] token : this.bareTokens) {
+			if (token == frame) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	/**
+	 * Copies the bytes that were not taken, so that the fed buffer can be released.
+	 */
+	@SuppressWarnings("ReferenceEquality")
+	public void keepRest() {
+		if (this.input != this.kept && this.input.hasRemaining()) {
+			append(this.input);
+		}
+		else if (!this.kept.hasRemaining() && this.kept.capacity() > KEPT_CAPACITY) {
+			this.spare = new WeakReference<>(this.kept);
+			this.kept = NOTHING;
+		}
+		this.input = this.kept;
+	}
+
+	/**
+	 * Counts the bytes that have arrived and were not taken.
+	 * @return 0 between frames
+	 */
+	public int buffered() {
+		return this.input.remaining();
+	}
+
+	private byte @Nullable [] decode(ByteBuffer in, boolean last) {
+		int start = in.position();
+		int limit = in.limit();
+		byte[] payload;
+		try {
+			payload = last ? this.decoder.decodeLast(in) : this.decoder.decode(in);
+		}
+		finally {
+			// The buffer may be Netty's, and the decoder may be the application's.
+			in.order(ByteOrder.BIG_ENDIAN).limit(limit);
+		}
+		if (payload == null) {
+			in.position(start);
+			// Twice, because a custom framing may escape every byte.
+			if (in.remaining() > 2L * this.maxFrameSize + HEADER_ALLOWANCE) {
+				throw tooLarge("over " + in.remaining());
+			}
+		}
+		else if (payload.length > this.maxFrameSize) {
+			throw tooLarge(Integer.toString(payload.length));
+		}
+		else if (!last && in.position() <= start) {
+			throw new IllegalStateException("the framing's decoder gave a payload without moving the position");
+		}
+		return payload;
+	}
+
+	private IllegalArgumentException tooLarge(String size) {
+		return new IllegalArgumentException(
+				"a frame of " + size + " bytes exceeds framing.max-frame-size of " + this.maxFrameSize);
+	}
+
+	/**
+	 * Finds a token that the input starts with, or is itself the start of.
+	 */
+	private byte @Nullable [] matchingToken(ByteBuffer in) {
+		for (byte[] token : this.bareTokens) {
+			int length = Math.min(token.length, in.remaining());
+			int same = 0;
+			while (same < length && in.get(in.position() + same) == token[same]) {
+				same++;
+			}
+			if (same == length) {
+				return token;
+			}
+		}
+		return null;
+	}
+
+	private void append(ByteBuffer bytes) {
+		int count = bytes.remaining();
+		if (this.kept.capacity() - this.kept.limit() < count) {
+			makeRoom(this.kept.remaining() + count);
+		}
+		int end = this.kept.limit();
+		this.kept.limit(end + count).put(end, bytes, bytes.position(), count);
+		this.input = this.kept;
+	}
+
+	/**
+	 * Leaves at least a third free, which keeps the copying linear in the bytes received.
+	 */
+	private void makeRoom(int needed) {
+		long enough = needed + needed / 2L;
+		if (this.kept.capacity() >= enough) {
+			this.kept.compact().flip();
+			return;
+		}
+		ByteBuffer larger = (this.spare != null) ? this.spare.get() : null;
+		this.spare = null;
+		if (larger == null || larger.capacity() < enough) {
+			larger = ByteBuffer.allocate((int) Math.min(Math.max(256, 2L * needed), Integer.MAX_VALUE - 8));
+		}
+		this.kept = larger.clear().put(this.kept).flip();
+	}
+
+}

@@ -1,0 +1,214 @@
+package dev.tcppool.transport;
+
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+import javax.net.ssl.SSLException;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.Tls;
+
+/**
+ * A link over a Netty channel.
+ */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
+
+	/** Time to read the peer's last words, such as a TLS alert, after a write failed. */
+	private static final long LAST_READ_MILLIS = 100;
+
+	private final EventLoop loop;
+
+	private final Dial dial;
+
+	private final Executor background;
+
+	private final Listener listener;
+
+	private final Connector connector;
+
+	private @Nullable Channel channel;
+
+	private @Nullable Throwable failure;
+
+	private boolean closing;
+
+	private boolean reported;
+
+	NettyLink(EventLoop loop, Dial dial, Executor background, Listener listener) {
+		this.loop = loop;
+		this.dial = dial;
+		this.background = background;
+		this.listener = listener;
+		this.connector = new Connector(loop, dial, this::attach, this::fail);
+	}
+
+	void start() {
+		this.connector.start();
+	}
+
+	private void attach(Channel channel) {
+		this.channel = channel;
+		channel.closeFuture().addListener((closed) -> reportClosed());
+		Supplier<Tls> tls = this.dial.tls();
+		try {
+			channel.pipeline().addLast(this);
+			this.listener.connected();
+			if (tls == null) {
+				this.listener.opened();
+			}
+			else {
+				String peer = Objects.requireNonNullElse(this.dial.peerName(), this.dial.host());
+				channel.pipeline().addFirst(TlsHandlers.client(tls.get(), peer, this.dial.port(), this.background));
+			}
+		}
+		catch (RuntimeException ex) {
+			fail(ex);
+		}
+	}
+
+	@Override
+	public boolean isWritable() {
+		Channel channel = this.channel;
+		return channel != null && !this.closing && this.failure == null && channel.isWritable();
+	}
+
+	@Override
+	public void write(ByteBuf bytes, @Nullable Runnable whenSent) {
+		Channel channel = channel();
+		if (whenSent == null) {
+			channel.write(bytes, channel.voidPromise());
+			return;
+		}
+		channel.write(bytes).addListener((done) -> {
+			if (done.isSuccess()) {
+				whenSent.run();
+			}
+			else {
+				broken(done.cause());
+			}
+		});
+	}
+
+	@Override
+	public void flush() {
+		channel().flush();
+	}
+
+	@Override
+	public void shutdownOutput() {
+		SocketChannel channel = (SocketChannel) channel();
+		SslHandler tls = channel.pipeline().get(SslHandler.class);
+		channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener((flushed) -> {
+			if (tls != null) {
+				tls.closeOutbound().addListener((notified) -> channel.shutdownOutput());
+			}
+			else {
+				channel.shutdownOutput();
+			}
+		});
+	}
+
+	@Override
+	public void close() {
+		if (this.closing) {
+			return;
+		}
+		this.closing = true;
+		if (this.channel != null) {
+			this.channel.close();
+		}
+		else {
+			this.connector.cancel();
+			reportClosed();
+		}
+	}
+
+	@Override
+	public void channelRead(ChannelHandlerContext context, Object message) {
+		ByteBuf bytes = (ByteBuf) message;
+		try {
+			if (!this.closing) {
+				this.listener.read(FrameReader.view(bytes));
+			}
+		}
+		finally {
+			bytes.release();
+		}
+	}
+
+	@Override
+	public void channelWritabilityChanged(ChannelHandlerContext context) {
+		if (isWritable()) {
+			this.listener.writable();
+		}
+	}
+
+	@Override
+	public void userEventTriggered(ChannelHandlerContext context, Object event) {
+		if (event instanceof SslHandshakeCompletionEvent handshake) {
+			if (!handshake.isSuccess()) {
+				fail(handshake.cause());
+			}
+			else if (!this.closing) {
+				this.listener.opened();
+			}
+		}
+		else if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {
+			// Data that came with the notification is still on its way up the pipeline.
+			this.loop.execute(this::close);
+		}
+	}
+
+	@Override
+	public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+		broken((cause instanceof DecoderException && cause.getCause() != null) ? cause.getCause() : cause);
+	}
+
+	private void broken(Throwable cause) {
+		if (!(cause instanceof IOException) || cause instanceof SSLException) {
+			fail(cause);
+		}
+		else if (this.failure == null && !this.closing) {
+			this.failure = cause;
+			this.loop.schedule(this::close, LAST_READ_MILLIS, TimeUnit.MILLISECONDS);
+		}
+	}
+
+	private void fail(Throwable cause) {
+		if (!this.closing) {
+			this.failure = cause;
+			close();
+		}
+	}
+
+	private void reportClosed() {
+		this.closing = true;
+		this.loop.execute(() -> {
+			if (!this.reported) {
+				this.reported = true;
+				this.listener.closed(this.failure);
+			}
+		});
+	}
+
+	private Channel channel() {
+		return Objects.requireNonNull(this.channel);
+	}
+
+}

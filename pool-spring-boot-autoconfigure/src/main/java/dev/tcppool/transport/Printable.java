@@ -1,0 +1,62 @@
+package dev.tcppool.transport;
+
+import java.nio.charset.StandardCharsets;
+
+/**
+ * Makes outside text safe for one line of a log or a message.
+ */
+public final class Printable {
+
+	private static final int MAX_TEXT = 500;
+
+	private Printable() {
+	}
+
+	public static String text(String text) {
+		return escape(text, MAX_TEXT, false);
+	}
+
+	/**
+	 * Shows bytes as ASCII, with all others as {@code \xNN}.
+	 * @param bytes the bytes
+	 * @param limit how many to show
+	 * @return one line
+	 */
+	public static String bytes(byte[] bytes, int limit) {
+		int length = Math.min(bytes.length, limit + 1);
+		return escape(new String(bytes, 0, length, StandardCharsets.ISO_8859_1), limit, true);
+	}
+
+	/**
+	 * Describes a failure.
+	 * @param failure the failure
+	 * @return its type and message, on one line
+	 */
+	public static String failure(Throwable failure) {
+		Class<?> type = failure.getClass();
+		// Netty's private subclasses only add the address to the message.
+		while (type.isAnonymousClass() || type.getName().startsWith("io.netty.channel.AbstractChannel$")) {
+			type = type.getSuperclass();
+		}
+		String message = failure.getMessage();
+		return type.getSimpleName() + ((message != null) ? ": " + text(message) : "");
+	}
+
+	private static String escape(String text, int limit, boolean binary) {
+		StringBuilder out = new StringBuilder();
+		for (int i = 0; i < Math.min(text.length(), limit); i++) {
+			char c = text.charAt(i);
+			int type = Character.getType(c);
+			boolean hidden = type == Character.CONTROL || type == Character.FORMAT || type == Character.LINE_SEPARATOR
+					|| type == Character.PARAGRAPH_SEPARATOR;
+			if (hidden || (binary && (c > '~' || c == '\\'))) {
+				out.append(String.format((c > 0xFF) ? "\\u%04X" : "\\x%02X", (int) c));
+			}
+			else {
+				out.append(c);
+			}
+		}
+		return out.append((text.length() > limit) ? "..." : "").toString();
+	}
+
+}

@@ -1,0 +1,53 @@
+package dev.tcppool.transport;
+
+import java.util.concurrent.Executor;
+
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+
+import io.netty.handler.ssl.SslHandler;
+
+import dev.tcppool.Tls;
+
+/**
+ * Makes Netty's TLS handlers. Their owners time the handshake.
+ */
+public final class TlsHandlers {
+
+	/** A peer that has stopped reading must not hold a closing socket for long. */
+	private static final long CLOSE_NOTIFY_MILLIS = 200;
+
+	private TlsHandlers() {
+	}
+
+	static SslHandler client(Tls tls, String peer, int port, Executor background) {
+		SSLEngine engine = tls.context().createSSLEngine(peer, port);
+		engine.setUseClientMode(true);
+		SSLParameters parameters = engine.getSSLParameters();
+		// An SSLEngine checks no host name unless it is told to.
+		parameters.setEndpointIdentificationAlgorithm("HTTPS");
+		engine.setSSLParameters(parameters);
+		return handler(tls, engine, background);
+	}
+
+	/**
+	 * Wraps an engine whose role is already set.
+	 * @param tls the protocols and ciphers to enable
+	 * @param engine made from its context
+	 * @param background runs certificate checks, which may block
+	 * @return the handler
+	 */
+	public static SslHandler handler(Tls tls, SSLEngine engine, Executor background) {
+		if (!tls.protocols().isEmpty()) {
+			engine.setEnabledProtocols(tls.protocols().toArray(String[]::new));
+		}
+		if (!tls.ciphers().isEmpty()) {
+			engine.setEnabledCipherSuites(tls.ciphers().toArray(String[]::new));
+		}
+		SslHandler handler = new SslHandler(engine, background);
+		handler.setHandshakeTimeoutMillis(0);
+		handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_MILLIS);
+		return handler;
+	}
+
+}
