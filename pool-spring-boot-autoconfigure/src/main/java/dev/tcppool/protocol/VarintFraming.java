@@ -1,0 +1,63 @@
+package dev.tcppool.protocol;
+
+import java.nio.ByteBuffer;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A length of seven bits to a byte, lowest first, whose top bit says that more follow.
+ */
+final class VarintFraming implements Framing {
+
+	/** Five bytes hold 35 bits, which is more than any array's length. */
+	private static final int MAX_BYTES = 5;
+
+	private static final int MORE = 0x80;
+
+	private static final int BITS = 0x7F;
+
+	@Override
+	public void encode(byte[] payload, Output out) {
+		int rest = payload.length;
+		for (; rest > BITS; rest >>>= 7) {
+			out.write((rest & BITS) | MORE);
+		}
+		out.write(rest);
+		out.write(payload);
+	}
+
+	@Override
+	public Decoder newDecoder(int maxFrameSize) {
+		return (in) -> decode(in, maxFrameSize);
+	}
+
+	private static byte @Nullable [] decode(ByteBuffer in, int maxFrameSize) {
+		int start = in.position();
+		long length = 0;
+		int count = 0;
+		int b = MORE;
+		while ((b & MORE) != 0) {
+			if (count == MAX_BYTES) {
+				byte[] header = Bytes.copy(in, start, count);
+				throw BadFrames.of("The varint " + BadFrames.show(header) + " is too long for a length", header,
+						"framing.type");
+			}
+			if (count == in.remaining()) {
+				return null;
+			}
+			b = in.get(start + count);
+			length |= (long) (b & BITS) << (7 * count++);
+		}
+		if (length > maxFrameSize) {
+			byte[] header = Bytes.copy(in, start, count);
+			throw BadFrames.tooLarge("The varint " + BadFrames.show(header) + " announces " + length + " bytes",
+					maxFrameSize, header, "framing.type");
+		}
+		if (in.remaining() - count < length) {
+			return null;
+		}
+		in.position(start + count + (int) length);
+		return Bytes.copy(in, start + count, (int) length);
+	}
+
+}
