@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +79,9 @@ public final class Payloads {
 		try {
 			// The JDK's encoders are many times faster on an array than on a String.
 			ByteBuffer bytes = this.charset.newEncoder().encode(CharBuffer.wrap(text.toCharArray()));
-			return Arrays.copyOf(bytes.array(), bytes.limit());
+			byte[] payload = new byte[bytes.remaining()];
+			bytes.get(payload);
+			return payload;
 		}
 		catch (CharacterCodingException ex) {
 			throw new IllegalArgumentException("the text has a character that charset " + this.charset + " lacks", ex);
