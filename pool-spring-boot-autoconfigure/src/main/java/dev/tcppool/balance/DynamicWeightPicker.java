@@ -1,0 +1,134 @@
+package dev.tcppool.balance;
+
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.ToDoubleFunction;
+import java.util.random.RandomGenerator;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Round robin in which a candidate in trouble uses only a fraction of its turns. While
+ * all are healthy every turn is used, so the shares are exact.
+ */
+final class DynamicWeightPicker extends ListPicker {
+
+	/** Up to three times the others' latency is healthy. */
+	private static final double TOLERANCE = Math.log(3);
+
+	/** Beyond that the weight falls with the cube: an eighth is left at six times. */
+	private static final double STEEPNESS = 3;
+
+	/**
+	 * A candidate has stalled if it owes this many replies and has been silent both for
+	 * longer than a usual pause and for ten times the others' latency. Waiting for its
+	 * first timeout would lose many more calls.
+	 */
+	private static final int STALL_CALLS = 3;
+
+	private static final long STALL_NANOS = 200_000_000;
+
+	private static final double STALL_RATIO = Math.log(10);
+
+	private final LongSupplier clock;
+
+	private final RandomGenerator random;
+
+	private final Rotation rotation;
+
+	private final States<Standing> standings = new States<>();
+
+	private final ToDoubleFunction<Candidate> effectiveWeights = this::effectiveWeight;
+
+	private int measured;
+
+	private double latencySum;
+
+	DynamicWeightPicker(LoadBalancer.Context context) {
+		this.clock = context.clock();
+		this.random = context.random();
+		this.rotation = new Rotation(this.random);
+	}
+
+	@Override
+	void prepare(List<? extends Candidate> all) {
+		long now = this.clock.getAsLong();
+		this.rotation.update(all);
+		this.standings.update(all, (added) -> new Standing(now));
+		this.measured = 0;
+		this.latencySum = 0;
+		for (int i = 0; i < all.size(); i++) {
+			this.measured += this.standings.get(i).measured() ? 1 : 0;
+			this.latencySum += this.standings.get(i).latency();
+		}
+	}
+
+	@Override
+	Candidate pickFromAll(List<? extends Candidate> all, @Nullable String routingKey) {
+		long now = this.clock.getAsLong();
+		// This ends, because every turn adds at least a hundredth to someone's credit.
+		while (true) {
+			int index = this.rotation.next();
+			Candidate candidate = all.get(index);
+			Standing standing = this.standings.get(index);
+			int inFlight = candidate.inFlight();
+			boolean stale = inFlight == 0 && now - standing.quietSince >= Standing.STALE_NANOS;
+			standing.credit += stale ? 1 : factor(standing, inFlight, now);
+			if (standing.credit >= 1) {
+				standing.credit--;
+				return chosen(candidate, standing, now);
+			}
+		}
+	}
+
+	@Override
+	Candidate pickFromPart(List<? extends Candidate> part, @Nullable String routingKey) {
+		Candidate candidate = Weights.draw(part, this.effectiveWeights, null, this.random);
+		return chosen(candidate, this.standings.get(candidate.index()), this.clock.getAsLong());
+	}
+
+	private static Candidate chosen(Candidate candidate, Standing standing, long now) {
+		if (candidate.inFlight() == 0) {
+			standing.quietSince = now;
+		}
+		return candidate;
+	}
+
+	@Override
+	public void record(Candidate candidate, boolean success, long latencyNanos) {
+		Standing standing = this.standings.get(candidate.index());
+		long now = this.clock.getAsLong();
+		if (!success) {
+			standing.failed(now);
+			return;
+		}
+		double before = standing.latency();
+		boolean wasMeasured = standing.measured();
+		standing.succeeded(latencyNanos, now);
+		this.measured += (standing.measured() && !wasMeasured) ? 1 : 0;
+		this.latencySum += standing.latency() - before;
+	}
+
+	@Override
+	public double effectiveWeight(Candidate candidate) {
+		return candidate.weight()
+				* factor(this.standings.get(candidate.index()), candidate.inFlight(), this.clock.getAsLong());
+	}
+
+	private double factor(Standing standing, int inFlight, long now) {
+		double penalty = standing.failurePenalty(now);
+		int others = this.measured - (standing.measured() ? 1 : 0);
+		if (others > 0) {
+			double usual = (this.latencySum - standing.latency()) / others;
+			long silence = now - standing.quietSince;
+			if (inFlight >= STALL_CALLS && silence > STALL_NANOS && Standing.scale(silence) > usual + STALL_RATIO) {
+				penalty = Standing.MAX_PENALTY;
+			}
+			else if (standing.latency() > usual + TOLERANCE) {
+				penalty += STEEPNESS * (standing.latency() - usual - TOLERANCE);
+			}
+		}
+		return (penalty > 0) ? Math.exp(-Math.min(penalty, Standing.MAX_PENALTY)) : 1;
+	}
+
+}

@@ -1,0 +1,95 @@
+package dev.tcppool.balance;
+
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Two choices: the candidate whose turn it is gets the call, unless a rival drawn at
+ * random would clearly answer sooner. Equally fast candidates so keep their weights.
+ */
+final class LeastLatencyPicker extends ListPicker {
+
+	/** A rival must be this much better, or noise would override the weights. */
+	private static final double MARGIN = 1.25;
+
+	private static final int MAX_DRAWS = 8;
+
+	private final LongSupplier clock;
+
+	private final RandomGenerator random;
+
+	private final Rotation rotation;
+
+	private final Lottery lottery;
+
+	private final States<PeakLatency> latencies = new States<>();
+
+	/** The latency of the latest success anywhere: a failure must look worse. */
+	private double usualNanos;
+
+	LeastLatencyPicker(LoadBalancer.Context context) {
+		this.clock = context.clock();
+		this.random = context.random();
+		this.rotation = new Rotation(this.random);
+		this.lottery = new Lottery(this.random);
+	}
+
+	@Override
+	void prepare(List<? extends Candidate> all) {
+		this.rotation.update(all);
+		this.lottery.update(all);
+		this.latencies.update(all, (added) -> new PeakLatency());
+	}
+
+	@Override
+	Candidate pickFromAll(List<? extends Candidate> all, @Nullable String routingKey) {
+		int first = this.rotation.next();
+		return better(all.get(first), all.get(rivalOf(first, all.size())));
+	}
+
+	private int rivalOf(int first, int count) {
+		for (int draws = 0; count > 2 && draws < MAX_DRAWS; draws++) {
+			int rival = this.lottery.next();
+			if (rival != first) {
+				return rival;
+			}
+		}
+		return (first + 1) % count;
+	}
+
+	@Override
+	Candidate pickFromPart(List<? extends Candidate> part, @Nullable String routingKey) {
+		Candidate first = Weights.draw(part, Candidate::weight, null, this.random);
+		return better(first, Weights.draw(part, Candidate::weight, first, this.random));
+	}
+
+	private Candidate better(Candidate first, Candidate rival) {
+		PeakLatency latency = this.latencies.get(first.index());
+		int inFlight = first.inFlight();
+		if (inFlight == 0 && latency.expired(this.clock.getAsLong())) {
+			return first;
+		}
+		double rivalNanos = this.latencies.get(rival.index()).nanos();
+		// Until both are measured, only their calls in flight tell them apart.
+		double slowness = (latency.nanos() > 0 && rivalNanos > 0) ? rivalNanos / latency.nanos() : 1;
+		// A lighter rival must make up for its weight too, or a canary would be swamped.
+		double handicap = MARGIN * Math.max(1, first.weight() / rival.weight());
+		return (slowness * handicap * (rival.inFlight() + 1) < inFlight + 1) ? rival : first;
+	}
+
+	@Override
+	public void record(Candidate candidate, boolean success, long latencyNanos) {
+		PeakLatency latency = this.latencies.get(candidate.index());
+		if (success) {
+			latency.succeeded(latencyNanos, this.clock.getAsLong());
+			this.usualNanos = (double) latencyNanos;
+		}
+		else {
+			latency.failed(latencyNanos, this.usualNanos, this.clock.getAsLong());
+		}
+	}
+
+}

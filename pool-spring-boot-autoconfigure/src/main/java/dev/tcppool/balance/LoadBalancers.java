@@ -1,0 +1,115 @@
+package dev.tcppool.balance;
+
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The built-in strategies. Each honours weights, and each method always returns the same
+ * object.
+ */
+public final class LoadBalancers {
+
+	private static final LoadBalancer ROUND_ROBIN = new BuiltIn("round-robin", RoundRobinPicker::new);
+
+	private static final LoadBalancer RANDOM = new BuiltIn("random", RandomPicker::new);
+
+	private static final LoadBalancer DYNAMIC_WEIGHT = new BuiltIn("dynamic-weight", DynamicWeightPicker::new);
+
+	private static final LoadBalancer LEAST_LATENCY = new BuiltIn("least-latency", LeastLatencyPicker::new);
+
+	private static final LoadBalancer CONSISTENT_HASH = new BuiltIn("consistent-hash",
+			(context) -> new ConsistentHashPicker());
+
+	private static final LoadBalancer FAILOVER = new BuiltIn("failover", (context) -> new FailoverPicker());
+
+	private static final List<LoadBalancer> ALL = List.of(ROUND_ROBIN, RANDOM, DYNAMIC_WEIGHT, LEAST_LATENCY,
+			CONSISTENT_HASH, FAILOVER);
+
+	private LoadBalancers() {
+	}
+
+	/**
+	 * Takes the instances in turn: exact shares, evenly interleaved, from a random start.
+	 * @return the strategy {@code round-robin}
+	 */
+	public static LoadBalancer roundRobin() {
+		return ROUND_ROBIN;
+	}
+
+	/**
+	 * Draws an instance with a chance in proportion to its weight.
+	 * @return the strategy {@code random}
+	 */
+	public static LoadBalancer random() {
+		return RANDOM;
+	}
+
+	/**
+	 * Takes the instances in turn, but skips most turns of one that fails, stops
+	 * answering or is far slower than the rest, until it recovers.
+	 * @return the strategy {@code dynamic-weight}
+	 */
+	public static LoadBalancer dynamicWeight() {
+		return DYNAMIC_WEIGHT;
+	}
+
+	/**
+	 * Compares two instances by their recent latency times their calls in flight.
+	 * @return the strategy {@code least-latency}
+	 */
+	public static LoadBalancer leastLatency() {
+		return LEAST_LATENCY;
+	}
+
+	/**
+	 * Maps each routing key to one instance, the same on every client. Calls without a
+	 * key are refused.
+	 * @return the strategy {@code consistent-hash}
+	 */
+	public static LoadBalancer consistentHash() {
+		return CONSISTENT_HASH;
+	}
+
+	/**
+	 * Sends everything to the usable instance with the highest weight, or to the first of
+	 * several such.
+	 * @return the strategy {@code failover}
+	 */
+	public static LoadBalancer failover() {
+		return FAILOVER;
+	}
+
+	/**
+	 * Finds a strategy by its value of the {@code load-balancer} property.
+	 * @param name one of {@link #names()}, spelled exactly so
+	 * @return the strategy, or null if no built-in one has that name
+	 */
+	public static @Nullable LoadBalancer named(String name) {
+		int index = names().indexOf(name);
+		return (index >= 0) ? ALL.get(index) : null;
+	}
+
+	/**
+	 * Lists the built-in values of the {@code load-balancer} property.
+	 * @return the names, which are also what the strategies' {@code toString()} gives
+	 */
+	public static List<String> names() {
+		return ALL.stream().map(Object::toString).toList();
+	}
+
+	private record BuiltIn(String name, LoadBalancer factory) implements LoadBalancer {
+
+		@Override
+		public Picker newPicker(Context context) {
+			return this.factory.newPicker(context);
+		}
+
+		@Override
+		public String toString() {
+			return this.name;
+		}
+
+	}
+
+}

@@ -1,0 +1,73 @@
+package dev.tcppool.balance;
+
+/**
+ * One candidate's latency for {@link LeastLatencyPicker}: a moving average that jumps up
+ * to a peak and comes down gradually.
+ */
+final class PeakLatency {
+
+	private static final double SMOOTHING = 1.0 / 4;
+
+	/**
+	 * An estimate holds for 500 times its own length and at most ten seconds, so the
+	 * slower a candidate is, the fewer calls are spent on checking it.
+	 */
+	private static final double LIFETIME_RATIO = 500;
+
+	private static final double MAX_LIFETIME_NANOS = 10e9;
+
+	private static final double FAILURE_RATIO = 4;
+
+	/** The least that a failure counts as, however quickly it came. */
+	private static final double MIN_FAILURE_NANOS = 1e6;
+
+	/** An hour, which keeps a run of failures from overflowing. */
+	private static final double MAX_FAILURE_NANOS = 3600e9;
+
+	private double nanos;
+
+	private double previousSample;
+
+	private long sampledAt;
+
+	/** Gives the estimate, or 0 before the first call has ended. */
+	double nanos() {
+		return this.nanos;
+	}
+
+	boolean expired(long now) {
+		return this.nanos == 0 || now - this.sampledAt >= lifetime();
+	}
+
+	private double lifetime() {
+		return Math.min(this.nanos * LIFETIME_RATIO, MAX_LIFETIME_NANOS);
+	}
+
+	void succeeded(long latencyNanos, long now) {
+		double sample = Math.max(latencyNanos, 1);
+		long age = now - this.sampledAt;
+		if (this.nanos == 0) {
+			this.nanos = sample;
+		}
+		else if (age < latencyNanos) {
+			// It overlapped the previous sample, and shared its delays.
+			return;
+		}
+		else if (sample > this.nanos) {
+			// A peak takes two samples in a row: one alone may be a pause of our own.
+			this.nanos = Math.max(this.nanos, Math.min(sample, this.previousSample));
+		}
+		else {
+			this.nanos += Math.min(1, SMOOTHING + age / lifetime()) * (sample - this.nanos);
+		}
+		this.previousSample = sample;
+		this.sampledAt = now;
+	}
+
+	void failed(long latencyNanos, double usualNanos, long now) {
+		double worse = Math.min(FAILURE_RATIO * Math.max(this.nanos, usualNanos), MAX_FAILURE_NANOS);
+		this.nanos = Math.max(worse, Math.max((double) latencyNanos, MIN_FAILURE_NANOS));
+		this.sampledAt = now;
+	}
+
+}
