@@ -20,6 +20,7 @@
 	<modules>
 		<module>pool-spring-boot-autoconfigure</module>
 		<module>pool-spring-boot-starter</module>
+		<module>benchmarks</module>
 	</modules>
 
 	<properties>

@@ -1,0 +1,7 @@
+/**
+ * tcp-pool and its peers, behind one interface.
+ */
+@NullMarked
+package dev.tcppool.benchmarks.clients;
+
+import org.jspecify.annotations.NullMarked;
