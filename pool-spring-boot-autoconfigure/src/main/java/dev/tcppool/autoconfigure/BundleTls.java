@@ -1,0 +1,73 @@
+package dev.tcppool.autoconfigure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.ssl.SslOptions;
+import org.springframework.core.NestedExceptionUtils;
+
+import dev.tcppool.Tls;
+
+/**
+ * Follows SSL bundles as they are reloaded. Boot cannot remove an update handler, so each
+ * bundle gets one, however many pools come and go.
+ */
+final class BundleTls {
+
+	private final @Nullable SslBundles bundles;
+
+	private final Map<String, Supplier<Tls>> followed = new ConcurrentHashMap<>();
+
+	BundleTls(@Nullable SslBundles bundles) {
+		this.bundles = bundles;
+	}
+
+	/** Follows the bundle that a key of a section names. */
+	Supplier<Tls> follow(Section section, String key, String name) {
+		SslBundles bundles = this.bundles;
+		List<String> names = (bundles != null) ? bundles.getBundleNames() : List.of();
+		if (bundles == null || !names.contains(name)) {
+			throw section.problem(key, "names " + Spelling.quote(name) + ", which is no SSL bundle.",
+					"Define it under spring.ssl.bundle" + (names.isEmpty() ? "." : ", or name one of " + names + "."));
+		}
+		try {
+			return this.followed.computeIfAbsent(name, (bundleName) -> {
+				AtomicReference<Tls> current = new AtomicReference<>(tls(bundles.getBundle(name)));
+				bundles.addBundleUpdateHandler(name, (bundle) -> current.set(tls(bundle)));
+				return () -> Objects.requireNonNull(current.get());
+			});
+		}
+		catch (IllegalStateException ex) {
+			FailureAnalyzedException report = section.problem(key,
+					"names a bundle that cannot be loaded: " + NestedExceptionUtils.getMostSpecificCause(ex),
+					"Check the files and passwords of " + Spelling.quote(name) + " under spring.ssl.bundle.");
+			report.initCause(ex);
+			throw report;
+		}
+	}
+
+	/** The JVM's own keys and trust. */
+	static Supplier<Tls> systemDefault() {
+		Tls tls = tls(SslBundle.systemDefault());
+		return () -> tls;
+	}
+
+	private static Tls tls(SslBundle bundle) {
+		SslOptions options = bundle.getOptions();
+		return new Tls(bundle.createSslContext(), list(options.getEnabledProtocols()), list(options.getCiphers()));
+	}
+
+	private static List<String> list(String @Nullable [] values) {
+		return (values != null) ? List.of(values) : List.of();
+	}
+
+}

@@ -1,0 +1,20 @@
+package dev.tcppool.autoconfigure;
+
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+
+/**
+ * Matches unless {@code tcp-pool.enabled} is false. Boot's own condition would take
+ * {@code yes} or a typing error for false.
+ */
+final class OnTcpPoolEnabled extends SpringBootCondition {
+
+	@Override
+	public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+		boolean enabled = Switches.enabled(context.getEnvironment());
+		return new ConditionOutcome(enabled, "tcp-pool.enabled is " + enabled);
+	}
+
+}
