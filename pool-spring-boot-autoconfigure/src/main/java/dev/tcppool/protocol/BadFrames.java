@@ -39,9 +39,6 @@ final class BadFrames {
 		if (header.length >= 2 && (header[0] == 0x15 || header[0] == 0x16) && header[1] == 0x03) {
 			return ". The peer seems to speak TLS: see ssl.enabled";
 		}
-		if (text.matches("[0-9]{2,}")) {
-			return ". If these digits are a length, it takes framing.length.encoding: ascii";
-		}
 		return "";
 	}
 

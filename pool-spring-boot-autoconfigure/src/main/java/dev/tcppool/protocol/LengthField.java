@@ -1,6 +1,7 @@
 package dev.tcppool.protocol;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 
 import dev.tcppool.protocol.Framings.LengthEncoding;
@@ -73,6 +74,11 @@ final class LengthField {
 			value += digit * this.places[i];
 		}
 		return Math.min(value, HUGE);
+	}
+
+	/** Whether a binary field holds what looks like a length in text. */
+	boolean mistakesDigits(byte[] bytes) {
+		return this.base == 256 && new String(bytes, StandardCharsets.ISO_8859_1).matches("[0-9]{2,}");
 	}
 
 	String encodingName() {

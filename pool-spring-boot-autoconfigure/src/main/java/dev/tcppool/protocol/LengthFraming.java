@@ -98,7 +98,9 @@ final class LengthFraming implements Framing {
 		if (body + this.kept > maxFrameSize) {
 			byte[] bytes = fieldBytes(in);
 			String size = (number < LengthField.HUGE) ? (body + this.kept) + " bytes" : "a terabyte or more";
-			throw BadFrames.tooLarge(describe(bytes, "announces " + size), maxFrameSize, bytes, FIELD_SETTINGS);
+			String hint = this.field.mistakesDigits(bytes) ? ". A length in digits takes framing.length.encoding: ascii"
+					: "";
+			throw BadFrames.tooLarge(describe(bytes, "announces " + size), maxFrameSize, bytes, FIELD_SETTINGS + hint);
 		}
 		if (in.remaining() < this.header + body + this.envelope.end.length) {
 			return null;
