@@ -104,7 +104,7 @@ final class DynamicWeightPicker extends ListPicker {
 		}
 		double before = standing.latency();
 		boolean wasMeasured = standing.measured();
-		standing.succeeded(latencyNanos, now);
+		standing.succeeded(latencyNanos, before > othersLatency(standing) + TOLERANCE, now);
 		this.measured += (standing.measured() && !wasMeasured) ? 1 : 0;
 		this.latencySum += standing.latency() - before;
 	}
@@ -115,19 +115,19 @@ final class DynamicWeightPicker extends ListPicker {
 				* factor(this.standings.get(candidate.index()), candidate.inFlight(), this.clock.getAsLong());
 	}
 
-	private double factor(Standing standing, int inFlight, long now) {
-		double penalty = standing.failurePenalty(now);
+	/** Gives the others' mean, or infinity while there is nobody to compare with. */
+	private double othersLatency(Standing standing) {
 		int others = this.measured - (standing.measured() ? 1 : 0);
-		if (others > 0) {
-			double usual = (this.latencySum - standing.latency()) / others;
-			long silence = now - standing.quietSince;
-			if (inFlight >= STALL_CALLS && silence > STALL_NANOS && Standing.scale(silence) > usual + STALL_RATIO) {
-				penalty = Standing.MAX_PENALTY;
-			}
-			else if (standing.latency() > usual + TOLERANCE) {
-				penalty += STEEPNESS * (standing.latency() - usual - TOLERANCE);
-			}
-		}
+		return (others > 0) ? (this.latencySum - standing.latency()) / others : Double.POSITIVE_INFINITY;
+	}
+
+	private double factor(Standing standing, int inFlight, long now) {
+		double others = othersLatency(standing);
+		long silence = now - standing.quietSince;
+		boolean stalled = inFlight >= STALL_CALLS && silence > STALL_NANOS
+				&& Standing.scale((double) silence) > others + STALL_RATIO;
+		double penalty = stalled ? Standing.MAX_PENALTY
+				: standing.failurePenalty(now) + STEEPNESS * Math.max(0, standing.latency() - others - TOLERANCE);
 		return (penalty > 0) ? Math.exp(-Math.min(penalty, Standing.MAX_PENALTY)) : 1;
 	}
 

@@ -27,8 +27,11 @@ final class LeastLatencyPicker extends ListPicker {
 
 	private final States<PeakLatency> latencies = new States<>();
 
-	/** The latency of the latest success anywhere: a failure must look worse. */
-	private double usualNanos;
+	/**
+	 * The latency of the latest success anywhere. It stands in for a candidate that is
+	 * not measured yet, and a failure must look worse.
+	 */
+	private double usualNanos = 1e6;
 
 	LeastLatencyPicker(LoadBalancer.Context context) {
 		this.clock = context.clock();
@@ -41,7 +44,7 @@ final class LeastLatencyPicker extends ListPicker {
 	void prepare(List<? extends Candidate> all) {
 		this.rotation.update(all);
 		this.lottery.update(all);
-		this.latencies.update(all, (added) -> new PeakLatency());
+		this.latencies.update(all, (added) -> new PeakLatency(this.clock.getAsLong()));
 	}
 
 	@Override
@@ -72,9 +75,7 @@ final class LeastLatencyPicker extends ListPicker {
 		if (inFlight == 0 && latency.expired(this.clock.getAsLong())) {
 			return first;
 		}
-		double rivalNanos = this.latencies.get(rival.index()).nanos();
-		// Until both are measured, only their calls in flight tell them apart.
-		double slowness = (latency.nanos() > 0 && rivalNanos > 0) ? rivalNanos / latency.nanos() : 1;
+		double slowness = this.latencies.get(rival.index()).nanosOr(this.usualNanos) / latency.nanosOr(this.usualNanos);
 		// A lighter rival must make up for its weight too, or a canary would be swamped.
 		double handicap = MARGIN * Math.max(1, first.weight() / rival.weight());
 		return (slowness * handicap * (rival.inFlight() + 1) < inFlight + 1) ? rival : first;
@@ -85,7 +86,7 @@ final class LeastLatencyPicker extends ListPicker {
 		PeakLatency latency = this.latencies.get(candidate.index());
 		if (success) {
 			latency.succeeded(latencyNanos, this.clock.getAsLong());
-			this.usualNanos = (double) latencyNanos;
+			this.usualNanos = (double) Math.max(latencyNanos, 1);
 		}
 		else {
 			latency.failed(latencyNanos, this.usualNanos, this.clock.getAsLong());

@@ -18,11 +18,10 @@ final class PeakLatency {
 
 	private static final double FAILURE_RATIO = 4;
 
-	/** The least that a failure counts as, however quickly it came. */
-	private static final double MIN_FAILURE_NANOS = 1e6;
-
 	/** An hour, which keeps a run of failures from overflowing. */
 	private static final double MAX_FAILURE_NANOS = 3600e9;
+
+	private final Sampler sampler;
 
 	private double nanos;
 
@@ -30,9 +29,13 @@ final class PeakLatency {
 
 	private long sampledAt;
 
-	/** Gives the estimate, or 0 before the first call has ended. */
-	double nanos() {
-		return this.nanos;
+	PeakLatency(long now) {
+		this.sampler = new Sampler(now);
+	}
+
+	/** Gives the estimate, or the fallback before there is one. */
+	double nanosOr(double fallback) {
+		return (this.nanos > 0) ? this.nanos : fallback;
 	}
 
 	boolean expired(long now) {
@@ -44,21 +47,19 @@ final class PeakLatency {
 	}
 
 	void succeeded(long latencyNanos, long now) {
-		double sample = Math.max(latencyNanos, 1);
-		long age = now - this.sampledAt;
+		if (!this.sampler.add(latencyNanos, now)) {
+			return;
+		}
+		double sample = this.sampler.sample();
 		if (this.nanos == 0) {
 			this.nanos = sample;
-		}
-		else if (age < latencyNanos) {
-			// It overlapped the previous sample, and shared its delays.
-			return;
 		}
 		else if (sample > this.nanos) {
 			// A peak takes two samples in a row: one alone may be a pause of our own.
 			this.nanos = Math.max(this.nanos, Math.min(sample, this.previousSample));
 		}
 		else {
-			this.nanos += Math.min(1, SMOOTHING + age / lifetime()) * (sample - this.nanos);
+			this.nanos += Math.min(1, SMOOTHING + this.sampler.gap() / lifetime()) * (sample - this.nanos);
 		}
 		this.previousSample = sample;
 		this.sampledAt = now;
@@ -66,7 +67,7 @@ final class PeakLatency {
 
 	void failed(long latencyNanos, double usualNanos, long now) {
 		double worse = Math.min(FAILURE_RATIO * Math.max(this.nanos, usualNanos), MAX_FAILURE_NANOS);
-		this.nanos = Math.max(worse, Math.max((double) latencyNanos, MIN_FAILURE_NANOS));
+		this.nanos = Math.max(worse, (double) latencyNanos);
 		this.sampledAt = now;
 	}
 

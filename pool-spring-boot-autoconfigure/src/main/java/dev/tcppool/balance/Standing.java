@@ -13,7 +13,7 @@ final class Standing {
 	/**
 	 * After this long without news of a candidate, what is known of it is out of date.
 	 */
-	static final long STALE_NANOS = 5_000_000_000L;
+	static final long STALE_NANOS = 10_000_000_000L;
 
 	/** Added to every latency, because scheduling alone causes differences this small. */
 	private static final double NOISE_NANOS = 1e6;
@@ -23,6 +23,9 @@ final class Standing {
 
 	private static final double SMOOTHING = 1.0 / 8;
 
+	/** After this long, one better sample replaces a slow candidate's average. */
+	private static final double MEMORY_NANOS = 4e9;
+
 	/** One reply counts as at most 7 times the usual, since it may have met a pause. */
 	private static final double MAX_SURPRISE = Math.log(7);
 
@@ -31,42 +34,38 @@ final class Standing {
 	/** Six successes make up for a failure. */
 	private static final double RELIEF_PER_SUCCESS = PENALTY_PER_FAILURE / 6;
 
-	/** Ten seconds make up for any number of failures. */
-	private static final double RELIEF_PER_NANO = MAX_PENALTY / 10e9;
-
 	/** The part of a turn that it has saved up while its weight is reduced. */
 	double credit;
 
 	/** When it last ended a call, or got one while it had none. */
 	long quietSince;
 
+	private final Sampler sampler;
+
 	private int samples;
 
 	private double latency = Double.POSITIVE_INFINITY;
 
-	private long measuredAt;
-
 	private double failurePenalty;
 
-	private long penaltyAt;
+	private long failedAt;
 
 	Standing(long now) {
+		this.sampler = new Sampler(now);
 		this.quietSince = now;
 	}
 
-	static double scale(long nanos) {
-		return Math.log(Math.max(nanos, 0) + NOISE_NANOS);
+	static double scale(double nanos) {
+		return Math.log(nanos + NOISE_NANOS);
 	}
 
-	void succeeded(long latencyNanos, long now) {
-		changePenalty(-RELIEF_PER_SUCCESS, now);
-		long age = now - this.measuredAt;
-		if (this.samples > 0 && age < latencyNanos) {
-			// It overlapped the previous sample, and shared its delays.
+	void succeeded(long latencyNanos, boolean slow, long now) {
+		this.quietSince = now;
+		this.failurePenalty = Math.max(0, this.failurePenalty - RELIEF_PER_SUCCESS);
+		if (!this.sampler.add(latencyNanos, now)) {
 			return;
 		}
-		this.measuredAt = now;
-		double sample = scale(latencyNanos);
+		double sample = scale(this.sampler.sample());
 		if (!measured()) {
 			this.latency = Math.min(this.latency, sample);
 			this.samples++;
@@ -75,24 +74,22 @@ final class Standing {
 			this.latency += SMOOTHING * Math.min(sample - this.latency, MAX_SURPRISE);
 		}
 		else {
-			// Good news counts for more the rarer it is: a slow candidate gets few calls.
-			this.latency += Math.min(1, SMOOTHING + (double) age / STALE_NANOS) * (sample - this.latency);
+			// A slow candidate gets few calls, so good news of it counts for more.
+			double rarity = slow ? this.sampler.gap() / MEMORY_NANOS : 0;
+			this.latency += Math.min(1, SMOOTHING + rarity) * (sample - this.latency);
 		}
 	}
 
 	void failed(long now) {
-		changePenalty(PENALTY_PER_FAILURE, now);
-	}
-
-	private void changePenalty(double change, long now) {
-		this.failurePenalty = Math.min(failurePenalty(now) + change, MAX_PENALTY);
-		this.penaltyAt = now;
+		this.failurePenalty = Math.min(failurePenalty(now) + PENALTY_PER_FAILURE, MAX_PENALTY);
+		this.failedAt = now;
 		this.quietSince = now;
 	}
 
+	/** Gives the penalty for failures, which has faded away once the last is stale. */
 	double failurePenalty(long now) {
-		return (this.failurePenalty > 0) ? Math.max(0, this.failurePenalty - (now - this.penaltyAt) * RELIEF_PER_NANO)
-				: 0;
+		return (this.failurePenalty > 0)
+				? this.failurePenalty * Math.max(0, 1 - (double) (now - this.failedAt) / STALE_NANOS) : 0;
 	}
 
 	boolean measured() {
