@@ -1,0 +1,27 @@
+package dev.tcppool.server;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.protocol.MessageConverter;
+
+/**
+ * Answers for a handler that has failed.
+ */
+record FallbackHandler(TcpHandler target, Fallback fallback) implements TcpHandler {
+
+	@Override
+	public byte @Nullable [] handle(byte[] request) throws Exception {
+		try {
+			return this.target.handle(request);
+		}
+		catch (Exception ex) {
+			return this.fallback.reply(request, ex);
+		}
+	}
+
+	@Override
+	public TcpHandler withConverter(MessageConverter converter) {
+		return new FallbackHandler(this.target.withConverter(converter), this.fallback);
+	}
+
+}

@@ -1,0 +1,209 @@
+package dev.tcppool.server;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import dev.tcppool.server.TcpServerSnapshot.Drop;
+import dev.tcppool.transport.IoThreads;
+
+/**
+ * One run of a server, from start to stop: its port, its threads, and what its
+ * connections share.
+ */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Listener {
+
+	private static final Logger logger = LoggerFactory.getLogger(TcpServer.class);
+
+	/** The longest that a stopping server takes new requests from a busy client. */
+	private static final long LAST_CALL = TimeUnit.SECONDS.toNanos(5);
+
+	final Settings settings;
+
+	final Totals totals;
+
+	final Workers workers;
+
+	/** Apart from the workers, so that busy handlers fail no handshake. */
+	final Workers handshakes = new Workers(Runtime.getRuntime().availableProcessors(),
+			new DefaultThreadFactory("tcp-server-tls", true));
+
+	final AtomicLong inFlight = new AtomicLong();
+
+	final AtomicLong inFlightBytes = new AtomicLong();
+
+	final AtomicLong unfinishedBytes = new AtomicLong();
+
+	private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+
+	private final Semaphore slots;
+
+	private final IoThreads io;
+
+	private final IoThreads acceptor;
+
+	private @Nullable Channel channel;
+
+	private volatile boolean stopping;
+
+	Listener(Settings settings, Totals totals) {
+		this.settings = settings;
+		this.totals = totals;
+		this.slots = new Semaphore(settings.limits().connections());
+		Settings.Threads threads = settings.threads();
+		this.workers = new Workers(threads.workers(),
+				Objects.requireNonNullElse(threads.virtual(), new DefaultThreadFactory("tcp-server-worker", true)));
+		// Not daemons: a listening server keeps its application alive.
+		this.io = new IoThreads("tcp-server-io", threads.io(), false);
+		this.acceptor = (threads.model() == Threading.MAIN_SUB) ? new IoThreads("tcp-server-accept", 1, false)
+				: this.io;
+	}
+
+	/**
+	 * Opens the port, or releases the threads and throws.
+	 * @param previous the port of the run before, or -1
+	 * @return the port
+	 */
+	int open(int previous) {
+		int port = this.settings.port();
+		ChannelFuture bound = bind((previous > 0) ? previous : port);
+		if (!bound.isSuccess() && previous > 0 && port == 0) {
+			bound = bind(0);
+		}
+		if (!bound.isSuccess()) {
+			closeThreads();
+			throw new UncheckedIOException("Cannot listen on " + address(port) + ": " + bound.cause().getMessage(),
+					(bound.cause() instanceof IOException cause) ? cause : new IOException(bound.cause()));
+		}
+		this.channel = bound.channel();
+		InetSocketAddress local = (InetSocketAddress) bound.channel().localAddress();
+		logger.info("TCP server listening on {}{}", local, (this.settings.tls() != null) ? " with TLS" : "");
+		return local.getPort();
+	}
+
+	private ChannelFuture bind(int port) {
+		return new ServerBootstrap().group(this.acceptor.group(), this.io.group())
+			.channel(NioServerSocketChannel.class)
+			.childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+			// A failed write must not discard the requests that have already arrived.
+			.childOption(ChannelOption.AUTO_CLOSE, false)
+			.childOption(ChannelOption.SO_KEEPALIVE, true)
+			.handler(new Admission())
+			.childHandler(new ChannelInitializer<SocketChannel>() {
+				@Override
+				protected void initChannel(SocketChannel channel) {
+					channel.pipeline().get(Connection.class).open();
+				}
+			})
+			.bind(address(port))
+			.awaitUninterruptibly();
+	}
+
+	private InetSocketAddress address(int port) {
+		return new InetSocketAddress(this.settings.address(), port);
+	}
+
+	boolean isOpen() {
+		return !this.stopping && this.channel != null && this.channel.isActive();
+	}
+
+	void remove(Connection connection) {
+		if (this.connections.remove(connection)) {
+			this.slots.release();
+		}
+	}
+
+	TcpServerSnapshot snapshot() {
+		return this.totals.snapshot(this.connections.size(), this.inFlight.get());
+	}
+
+	void close() {
+		this.stopping = true;
+		long drain = this.settings.timeouts().drain();
+		long now = System.nanoTime();
+		// The listener runs on the acceptor, so every accepted connection has its loop by
+		// then.
+		Objects.requireNonNull(this.channel).close().addListener((closed) -> {
+			for (Connection connection : this.connections) {
+				if (drain > 0) {
+					connection.onLoop(() -> connection.drain(now + Math.min(drain / 2, LAST_CALL)));
+				}
+			}
+		});
+		if (drain > 0 && !awaitConnections(now + drain)) {
+			logger.warn("TCP server drops {} connections with {} requests in progress: drain-timeout has passed",
+					this.connections.size(), this.inFlight.get());
+		}
+		this.channel.eventLoop()
+			.submit(() -> this.connections.forEach((connection) -> connection.onLoop(connection::abort)))
+			.awaitUninterruptibly(LAST_CALL, TimeUnit.NANOSECONDS);
+		closeThreads();
+		logger.info("TCP server stopped");
+	}
+
+	private boolean awaitConnections(long deadline) {
+		try {
+			return Objects.requireNonNull(this.channel)
+				.closeFuture()
+				.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+					&& this.slots.tryAcquire(this.settings.limits().connections(), deadline - System.nanoTime(),
+							TimeUnit.NANOSECONDS);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			return false;
+		}
+	}
+
+	private void closeThreads() {
+		this.acceptor.close();
+		this.io.close();
+		// Last, so that an interrupted handler's answer reaches nobody.
+		this.workers.close();
+		this.handshakes.close();
+	}
+
+	@ChannelHandler.Sharable
+	private final class Admission extends ChannelInboundHandlerAdapter {
+
+		@Override
+		public void channelRead(ChannelHandlerContext context, Object message) {
+			SocketChannel accepted = (SocketChannel) message;
+			if (!Listener.this.slots.tryAcquire()) {
+				Listener.this.totals.dropped(Drop.MAX_CONNECTIONS, accepted.remoteAddress(),
+						"max-connections of " + Listener.this.settings.limits().connections() + " is reached");
+				accepted.unsafe().closeForcibly();
+				return;
+			}
+			Listener.this.totals.accepted();
+			Connection connection = new Connection(Listener.this, accepted);
+			Listener.this.connections.add(connection);
+			accepted.pipeline().addLast(connection);
+			context.fireChannelRead(accepted);
+		}
+
+	}
+
+}

@@ -1,0 +1,45 @@
+package dev.tcppool.server;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One connection's part of a total, which it updates once a turn and not for every
+ * request.
+ */
+final class Share {
+
+	private final AtomicLong total;
+
+	private long own;
+
+	private long published;
+
+	Share(AtomicLong total) {
+		this.total = total;
+	}
+
+	long own() {
+		return this.own;
+	}
+
+	long total() {
+		return this.total.get() + this.own - this.published;
+	}
+
+	void add(long amount) {
+		this.own += amount;
+	}
+
+	void publish() {
+		if (this.own != this.published) {
+			this.total.addAndGet(this.own - this.published);
+			this.published = this.own;
+		}
+	}
+
+	void clear() {
+		this.own = 0;
+		publish();
+	}
+
+}

@@ -1,0 +1,159 @@
+package dev.tcppool.server;
+
+import java.util.Deque;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A thread pool that wakes one thread at a time. A worker that takes a task and sees more
+ * calls the next worker, so a burst of quick tasks costs a wake-up or two, where the
+ * JDK's pool pays one for each, and slow tasks still spread over all the threads.
+ */
+final class Workers implements Executor {
+
+	private static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(60);
+
+	private static final long EXIT_WAIT = TimeUnit.SECONDS.toNanos(1);
+
+	private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+
+	/** Newest first, so that a few threads stay warm and the others expire. */
+	private final Deque<Worker> idle = new ConcurrentLinkedDeque<>();
+
+	private final Set<Worker> all = ConcurrentHashMap.newKeySet();
+
+	/** Held from the call for a worker until that worker looks at the queue. */
+	private final AtomicBoolean calling = new AtomicBoolean();
+
+	private final int max;
+
+	private final ThreadFactory factory;
+
+	private volatile boolean closed;
+
+	Workers(int max, ThreadFactory factory) {
+		this.max = max;
+		this.factory = factory;
+	}
+
+	@Override
+	public void execute(Runnable task) {
+		this.tasks.add(task);
+		callWorker();
+	}
+
+	/**
+	 * Whoever changes one of these conditions calls this afterwards, so no task is left
+	 * behind.
+	 */
+	private void callWorker() {
+		while (!this.calling.get() && !this.closed && !this.tasks.isEmpty()
+				&& (!this.idle.isEmpty() || this.all.size() < this.max) && this.calling.compareAndSet(false, true)) {
+			Worker worker = this.idle.pollFirst();
+			if (worker != null) {
+				worker.called = true;
+				LockSupport.unpark(worker.thread);
+			}
+			else if (this.all.size() < this.max) {
+				if (!startWorker()) {
+					return;
+				}
+			}
+			else {
+				this.calling.set(false);
+			}
+		}
+	}
+
+	private boolean startWorker() {
+		Worker worker = new Worker();
+		this.all.add(worker);
+		try {
+			worker.thread.start();
+			return true;
+		}
+		catch (OutOfMemoryError ex) {
+			// The system has no thread to give. The workers that exist carry on.
+			this.all.remove(worker);
+			this.calling.set(false);
+			if (this.all.isEmpty()) {
+				throw ex;
+			}
+			return false;
+		}
+	}
+
+	/**
+	 * Drops the waiting tasks and interrupts the running ones.
+	 */
+	void close() {
+		this.closed = true;
+		this.all.forEach((worker) -> worker.thread.interrupt());
+		long deadline = System.nanoTime() + EXIT_WAIT;
+		try {
+			for (Worker worker : this.all) {
+				TimeUnit.NANOSECONDS.timedJoin(worker.thread, deadline - System.nanoTime());
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	private final class Worker implements Runnable {
+
+		private final Thread thread = Workers.this.factory.newThread(this);
+
+		private volatile boolean called;
+
+		@Override
+		public void run() {
+			try {
+				do {
+					this.called = false;
+					Workers.this.calling.set(false);
+					Runnable task;
+					while (isOpen() && (task = Workers.this.tasks.poll()) != null) {
+						callWorker();
+						task.run();
+					}
+				}
+				while (awaitCall());
+			}
+			finally {
+				Workers.this.all.remove(this);
+				callWorker();
+			}
+		}
+
+		private boolean awaitCall() {
+			Workers.this.idle.addFirst(this);
+			callWorker();
+			long deadline = System.nanoTime() + KEEP_ALIVE;
+			while (!this.called && isOpen()) {
+				long left = deadline - System.nanoTime();
+				if (left <= 0 && Workers.this.idle.removeLastOccurrence(this)) {
+					return false;
+				}
+				LockSupport.parkNanos(left);
+			}
+			return isOpen();
+		}
+
+		private boolean isOpen() {
+			// An interrupt that a handler left set must not reach the next one.
+			Thread.interrupted();
+			return !Workers.this.closed;
+		}
+
+	}
+
+}
