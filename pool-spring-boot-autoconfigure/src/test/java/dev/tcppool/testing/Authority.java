@@ -1,0 +1,63 @@
+package dev.tcppool.testing;
+
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+
+import io.netty.pkitesting.CertificateBuilder;
+import io.netty.pkitesting.X509Bundle;
+import io.netty.util.NetUtil;
+
+/**
+ * A certificate authority that exists only for one test run.
+ */
+public final class Authority {
+
+	private final X509Bundle root;
+
+	public Authority(String name) {
+		try {
+			this.root = new CertificateBuilder().subject("CN=" + name)
+				.setIsCertificateAuthority(true)
+				.buildSelfSigned();
+		}
+		catch (Exception ex) {
+			throw new IllegalStateException(ex);
+		}
+	}
+
+	public X509Bundle root() {
+		return this.root;
+	}
+
+	/**
+	 * Issues a certificate for a host name or an IP address, good for either end.
+	 */
+	public X509Bundle issue(String host) {
+		try {
+			CertificateBuilder builder = new CertificateBuilder().subject("CN=" + host);
+			boolean ip = NetUtil.isValidIpV4Address(host);
+			return (ip ? builder.addSanIpAddress(host) : builder.addSanDnsName(host)).buildIssuedBy(this.root);
+		}
+		catch (Exception ex) {
+			throw new IllegalStateException(ex);
+		}
+	}
+
+	/**
+	 * Makes a context that trusts only this authority.
+	 * @param identity the certificate to present, from any authority; null for none
+	 */
+	public SSLContext trustedBy(X509Bundle identity) {
+		try {
+			KeyManager[] keys = (identity != null) ? identity.toKeyManagerFactory().getKeyManagers() : null;
+			SSLContext context = SSLContext.getInstance("TLS");
+			context.init(keys, new TrustManager[] { this.root.toTrustManager() }, null);
+			return context;
+		}
+		catch (Exception ex) {
+			throw new IllegalStateException(ex);
+		}
+	}
+
+}
