@@ -4,9 +4,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.tcppool.benchmarks.calls.CallsSuite;
+import dev.tcppool.benchmarks.calls.IdleSuite;
+import dev.tcppool.benchmarks.calls.WideSuite;
 import dev.tcppool.benchmarks.harness.Options;
 import dev.tcppool.benchmarks.harness.Report;
 import dev.tcppool.benchmarks.harness.Suite;
+import dev.tcppool.benchmarks.scenarios.ScenariosSuite;
 import picocli.CommandLine;
 
 /**
@@ -20,6 +24,10 @@ public final class Benchmarks {
 
 	private static Map<String, Suite> suites() {
 		Map<String, Suite> suites = new LinkedHashMap<>();
+		suites.put("calls", new CallsSuite());
+		suites.put("wide", new WideSuite());
+		suites.put("idle", new IdleSuite());
+		suites.put("scenarios", new ScenariosSuite());
 		return suites;
 	}
 

@@ -4,7 +4,6 @@ import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 
 import dev.tcppool.benchmarks.harness.Client;
 import dev.tcppool.benchmarks.harness.Settings;
@@ -48,7 +47,7 @@ public final class SharedNettyClient implements Client {
 
 	@Override
 	public CompletableFuture<byte[]> callAsync(byte[] request) {
-		Pipeline pipeline = this.pipelines[ThreadLocalRandom.current().nextInt(this.pipelines.length)];
+		Pipeline pipeline = Spread.any(this.pipelines);
 		CompletableFuture<byte[]> reply = new CompletableFuture<>();
 		if (pipeline.channel.eventLoop().inEventLoop()) {
 			pipeline.write(request, reply);

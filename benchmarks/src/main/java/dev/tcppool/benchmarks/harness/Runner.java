@@ -39,7 +39,7 @@ public final class Runner implements AutoCloseable {
 	 * @param report gets progress and failures
 	 * @param rounds the timed rounds of each cell
 	 * @param seconds the length of one
-	 * @param warmup the most seconds of warm-up for a cell
+	 * @param warmup the most seconds of warm-up for a cell; a new JVM gets twice that
 	 */
 	public Runner(Options options, Report report, int rounds, double seconds, double warmup) {
 		this.options = options;
@@ -93,13 +93,13 @@ public final class Runner implements AutoCloseable {
 		if (steps > 0) {
 			this.report.progress("warm-up: " + cell);
 		}
-		for (int step = 0; step < steps; step++) {
+		boolean cold = !this.forks.containsKey(forkName(cell));
+		for (int step = 0; step < (cold ? 2 * steps : steps); step++) {
 			Sample sample = sample(cell, WARMUP_STEP_SECONDS);
 			if (sample.failure() != null) {
 				return false;
 			}
-			// Compilations count when they finish, so a first step can look quiet.
-			if (step > 0 && sample.compiling() < QUIET) {
+			if (sample.compiling() < QUIET) {
 				break;
 			}
 		}
@@ -117,7 +117,7 @@ public final class Runner implements AutoCloseable {
 	}
 
 	private Child fork(Cell cell) throws IOException {
-		String name = this.options.brief() ? "all" : cell.contender();
+		String name = forkName(cell);
 		Child fork = this.forks.get(name);
 		if (fork == null) {
 			fork = new Child(Fork.class, this.options.jvmFlags(name));
@@ -125,6 +125,10 @@ public final class Runner implements AutoCloseable {
 			fork.read();
 		}
 		return fork;
+	}
+
+	private String forkName(Cell cell) {
+		return this.options.brief() ? "all" : cell.contender();
 	}
 
 	@Override

@@ -22,7 +22,7 @@ public final class Table {
 	public void row(Object... values) {
 		this.rows.add(Arrays.stream(values)
 			.<Object>flatMap((value) -> (value instanceof Collection<?> many) ? many.stream() : Stream.of(value))
-			.map((value) -> (value instanceof Number number) ? number(number.doubleValue()) : value.toString())
+			.map((value) -> (value instanceof Number number) ? number(number) : value.toString())
 			.toList());
 	}
 
@@ -30,9 +30,14 @@ public final class Table {
 		return this.rows.size() == 1;
 	}
 
-	public static String number(double value) {
+	public static String number(Number number) {
+		double value = number.doubleValue();
 		boolean whole = value >= 100 || value == Math.rint(value);
 		return String.format(Locale.ROOT, whole ? "%,.0f" : (value >= 10) ? "%.1f" : "%.2f", value);
+	}
+
+	public static String ratio(double value) {
+		return String.format(Locale.ROOT, "%.2f×", value);
 	}
 
 	public static String verdict(boolean met) {

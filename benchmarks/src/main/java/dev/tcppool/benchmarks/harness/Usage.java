@@ -1,28 +1,40 @@
 package dev.tcppool.benchmarks.harness;
 
 import java.lang.management.ManagementFactory;
-import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 
+import javax.management.JMException;
+import javax.management.ObjectName;
+
 import com.sun.management.OperatingSystemMXBean;
-import com.sun.management.ThreadMXBean;
 
 /**
  * What this JVM has used so far.
  *
  * @param nanos the clock
  * @param cpuNanos the process's CPU time, in the kernel too
- * @param bytes what its live threads have allocated
+ * @param bytes what it has allocated on the heap
  * @param compilingMillis the JIT's time
  */
 public record Usage(long nanos, long cpuNanos, long bytes, long compilingMillis) {
 
 	public static Usage now() {
-		ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-		long bytes = Arrays.stream(threads.getThreadAllocatedBytes(threads.getAllThreadIds())).sum();
 		long cpu = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
-		return new Usage(System.nanoTime(), cpu, bytes,
+		return new Usage(System.nanoTime(), cpu, allocated(),
 				ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+	}
+
+	/**
+	 * Java 17 has this figure since 17.0.9, but not in the API that we compile against.
+	 */
+	private static long allocated() {
+		try {
+			return (Long) ManagementFactory.getPlatformMBeanServer()
+				.getAttribute(new ObjectName(ManagementFactory.THREAD_MXBEAN_NAME), "TotalThreadAllocatedBytes");
+		}
+		catch (JMException ex) {
+			throw new IllegalStateException("Counting allocation needs Java 17.0.9 or newer", ex);
+		}
 	}
 
 	public Usage since(Usage start) {

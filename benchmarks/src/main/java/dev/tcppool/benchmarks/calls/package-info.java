@@ -1,0 +1,7 @@
+/**
+ * The suites that time calls to healthy servers.
+ */
+@NullMarked
+package dev.tcppool.benchmarks.calls;
+
+import org.jspecify.annotations.NullMarked;

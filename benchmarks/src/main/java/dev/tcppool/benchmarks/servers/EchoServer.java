@@ -1,0 +1,126 @@
+package dev.tcppool.benchmarks.servers;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+
+import dev.tcppool.benchmarks.harness.Child;
+import dev.tcppool.benchmarks.harness.Options;
+import dev.tcppool.benchmarks.harness.Settings;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslHandler;
+
+/**
+ * Sends back whatever arrives, with one write for each burst of reads. It parses nothing,
+ * so it costs little beyond its system calls and serves every framing.
+ */
+public final class EchoServer implements AutoCloseable {
+
+	private final Child process;
+
+	public EchoServer(Options options) throws IOException {
+		this.process = new Child(EchoServer.class, options.serverFlags());
+		this.process.read();
+	}
+
+	public Settings echo(int ports) throws IOException {
+		return Settings.ofPorts(this.process.ask("echo " + ports));
+	}
+
+	/**
+	 * Opens ports that read and never answer, for one-way messages.
+	 * @param ports how many
+	 * @return the ports
+	 * @throws IOException if the server has ended
+	 */
+	public Settings sink(int ports) throws IOException {
+		return Settings.ofPorts(this.process.ask("sink " + ports));
+	}
+
+	public Settings tls(int ports, Path keyStore) throws IOException {
+		return Settings.ofPorts(this.process.ask("tls " + ports + " " + keyStore)).with(SelfSigned.SETTING, keyStore);
+	}
+
+	public long closedEchoConnections() throws IOException {
+		return Long.parseLong(this.process.ask("closed"));
+	}
+
+	@Override
+	public void close() throws IOException {
+		this.process.close();
+	}
+
+	public static void main(String[] args) {
+		Listener echo = new Listener((pipeline) -> pipeline.addLast(new Echo()));
+		Child.serve("ready", (line) -> {
+			String[] words = line.split(" ", 3);
+			return switch (words[0]) {
+				case "echo" -> echo.listen(Integer.parseInt(words[1]));
+				case "sink" ->
+					new Listener((pipeline) -> pipeline.addLast(new Sink())).listen(Integer.parseInt(words[1]));
+				case "tls" -> tlsListener(SelfSigned.context(Path.of(words[2]))).listen(Integer.parseInt(words[1]));
+				case "closed" -> Long.toString(echo.closed());
+				default -> throw new IllegalArgumentException(line);
+			};
+		});
+	}
+
+	private static Listener tlsListener(SSLContext context) {
+		return new Listener((pipeline) -> {
+			SSLEngine engine = context.createSSLEngine();
+			engine.setUseClientMode(false);
+			pipeline.addLast(new SslHandler(engine), new Echo());
+		});
+	}
+
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private static class Sink extends ChannelInboundHandlerAdapter {
+
+		@Override
+		public void channelRead(ChannelHandlerContext context, Object bytes) {
+			((ByteBuf) bytes).release();
+		}
+
+		@Override
+		public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+			context.close();
+		}
+
+	}
+
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private static final class Echo extends Sink {
+
+		@Override
+		public void handlerAdded(ChannelHandlerContext context) {
+			context.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+		}
+
+		@Override
+		public void channelRead(ChannelHandlerContext context, Object bytes) {
+			context.write(bytes, context.voidPromise());
+		}
+
+		@Override
+		public void channelReadComplete(ChannelHandlerContext context) {
+			context.flush();
+		}
+
+		@Override
+		public void userEventTriggered(ChannelHandlerContext context, Object event) {
+			if (event instanceof ChannelInputShutdownEvent) {
+				context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+			}
+		}
+
+	}
+
+}
