@@ -31,6 +31,8 @@
 		<error-prone.version>2.42.0</error-prone.version>
 		<nullaway.version>0.14.4</nullaway.version>
 		<spring-javaformat.version>0.0.48</spring-javaformat.version>
+		<!-- -Dwarnings.fail=false lists every warning; otherwise javac stops at the first file. -->
+		<warnings.fail>true</warnings.fail>
 		<!-- JUnit tags that the default run leaves to a profile. -->
 		<excludedGroups>installed,slow</excludedGroups>
 	</properties>
@@ -101,7 +103,7 @@
 							<execution>
 								<id>default-compile</id>
 								<configuration>
-									<failOnWarning>true</failOnWarning>
+									<failOnWarning>${warnings.fail}</failOnWarning>
 									<compilerArgs>
 										<arg>-Xlint:all,-processing,-serial,-classfile,-path,-options</arg>
 										<arg>-XDcompilePolicy=simple</arg>

@@ -10,9 +10,9 @@ public class ConversionException extends TcpPoolException {
 
 	private final byte @Nullable [] reply;
 
-	public ConversionException(String message, @Nullable String instance, byte @Nullable [] reply,
-			@Nullable Throwable cause) {
-		super(message, reply != null, instance, cause);
+	public ConversionException(String message, boolean mayHaveBeenProcessed, @Nullable String instance,
+			byte @Nullable [] reply, @Nullable Throwable cause) {
+		super(message, mayHaveBeenProcessed, instance, cause);
 		this.reply = reply;
 	}
 

@@ -185,8 +185,8 @@ public final class StubTcpTemplate implements PooledTcpTemplate {
 			return conversion.get();
 		}
 		catch (IllegalArgumentException ex) {
-			throw new ConversionException("Stub: " + ex.getMessage(), (reply != null) ? instance() : null, reply,
-					ex.getCause());
+			throw new ConversionException("Stub: " + ex.getMessage(), reply != null,
+					(reply != null) ? instance() : null, reply, ex.getCause());
 		}
 	}
 

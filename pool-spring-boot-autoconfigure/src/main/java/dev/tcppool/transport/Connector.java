@@ -26,9 +26,6 @@ final class Connector implements HostLookups.Waiter {
 
 	private static final int KEEP_ALIVE_PROBES = 3;
 
-	/** The most that Linux accepts for the keepalive times. */
-	private static final long MAX_KEEP_ALIVE_SECONDS = 32767;
-
 	private final EventLoop loop;
 
 	private final Dial dial;
@@ -126,7 +123,7 @@ final class Connector implements HostLookups.Waiter {
 			.option(ChannelOption.AUTO_CLOSE, false);
 		Duration keepAlive = this.dial.keepAlive();
 		if (keepAlive != null) {
-			int idle = (int) Math.min(keepAlive.toSeconds(), MAX_KEEP_ALIVE_SECONDS);
+			int idle = (int) keepAlive.toSeconds();
 			bootstrap.option(ChannelOption.SO_KEEPALIVE, true)
 				.option(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), idle)
 				.option(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL),

@@ -42,6 +42,17 @@ public final class Printable {
 		return type.getSimpleName() + ((message != null) ? ": " + text(message) : "");
 	}
 
+	/**
+	 * Describes why a framing refused something.
+	 * @param failure what it threw
+	 * @return a plain refusal's message, or else the type too
+	 */
+	public static String reason(Throwable failure) {
+		String message = failure.getMessage();
+		return (failure.getClass() == IllegalArgumentException.class && message != null) ? text(message)
+				: failure(failure);
+	}
+
 	private static String escape(String text, int limit, boolean binary) {
 		StringBuilder out = new StringBuilder();
 		for (int i = 0; i < Math.min(text.length(), limit); i++) {

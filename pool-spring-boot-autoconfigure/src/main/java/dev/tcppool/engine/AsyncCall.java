@@ -1,0 +1,61 @@
+package dev.tcppool.engine;
+
+import java.lang.reflect.Type;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.TcpReply;
+
+/**
+ * A call that completes a future. It is its own task for the callback executor, where the
+ * reply is also converted.
+ *
+ * @param <T> the future's type
+ */
+final class AsyncCall<T extends @Nullable Object> extends Call implements Runnable {
+
+	private final CallFuture<T> future = new CallFuture<>(this);
+
+	private final @Nullable Type replyType;
+
+	private final boolean withInstance;
+
+	AsyncCall(Engine engine, CallOptions options, long timeout, @Nullable Type replyType, boolean withInstance) {
+		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options, timeout);
+		this.replyType = replyType;
+		this.withInstance = withInstance;
+	}
+
+	CompletableFuture<T> future() {
+		return this.future;
+	}
+
+	@Override
+	void deliver() {
+		this.engine.deliveries.complete(this);
+	}
+
+	@Override
+	@SuppressWarnings("unchecked")
+	public void run() {
+		if (this.result instanceof Throwable failure) {
+			this.future.fail(failure);
+			return;
+		}
+		Object value = null;
+		if (this.replyType != null) {
+			try {
+				value = this.engine.messages.read((byte[]) Objects.requireNonNull(this.result), this.replyType, this);
+			}
+			catch (Throwable ex) {
+				this.future.fail(ex);
+				return;
+			}
+			value = this.withInstance ? new TcpReply<>(value, address()) : value;
+		}
+		this.future.succeed((T) value);
+	}
+
+}

@@ -1,0 +1,275 @@
+package dev.tcppool.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.FramingException;
+import dev.tcppool.Mode;
+import dev.tcppool.protocol.Correlation;
+import dev.tcppool.transport.Printable;
+
+/**
+ * The calls on one connection: which it takes, and what their leaving does to it. Its
+ * socket is {@link Lifecycle}'s, its output {@link Outbox}'s and its input
+ * {@link Replies}'.
+ */
+final class Connection {
+
+	/** A send-only connection is kept from requests while it was used this recently. */
+	private static final long SENDS_IN_USE = Limits.seconds(1);
+
+	final Engine engine;
+
+	final Instance instance;
+
+	final Ledger ledger;
+
+	final Replies replies;
+
+	final Lifecycle life;
+
+	final Outbox outbox;
+
+	final @Nullable Heartbeat heartbeat;
+
+	/** The calls that have a place here and have not ended. */
+	int live;
+
+	int uses;
+
+	long lastUsedAt;
+
+	/** When it last read anything, or was given work after it had none. */
+	long silentSince;
+
+	boolean sendOnly;
+
+	/** Calls timed out while it read nothing. It takes no more until it reads again. */
+	boolean suspect;
+
+	/** Its conversation is out of step, so it can only be closed. */
+	boolean spoiled;
+
+	/** The {@code execute}, handshake or farewell that has it alone. */
+	@Nullable Lease lease;
+
+	/** A waiter that needs it empty, and that later calls must not keep out for ever. */
+	@Nullable Call heldFor;
+
+	private final boolean exclusive;
+
+	private int silentTimeouts;
+
+	Connection(Engine engine, Instance instance) {
+		this.engine = engine;
+		this.instance = instance;
+		this.exclusive = engine.protocol.mode == Mode.EXCLUSIVE;
+		Correlation correlation = engine.protocol.correlation;
+		this.ledger = (correlation != null) ? new IdLedger(engine, correlation) : new OrderedLedger(engine, instance);
+		this.heartbeat = (engine.protocol.heartbeatRequest != null) ? new Heartbeat(this) : null;
+		this.replies = new Replies(this);
+		this.life = new Lifecycle(this);
+		this.outbox = new Outbox(this, this.life.link);
+	}
+
+	boolean isServing() {
+		return this.life.takesCalls() && !this.suspect;
+	}
+
+	boolean admits(Call call) {
+		if (!isServing() || this.lease != null || (this.heartbeat != null && this.heartbeat.holdsConnection())
+				|| isHeldAgainst(call) || !this.outbox.hasRoom()) {
+			return false;
+		}
+		return switch (call.kind) {
+			case REQUEST -> !this.sendOnly && (this.exclusive ? isEmpty() : this.ledger.accepts(call));
+			case SEND -> this.engine.protocol.isolatesSends() ? this.sendOnly || isEmpty()
+					: this.exclusive ? this.ledger.isEmpty() : this.ledger.accepts(call);
+			case LEASE -> !this.sendOnly && isEmpty();
+		};
+	}
+
+	/**
+	 * Whether no call is here, and waiting would not soon make it fit for this one.
+	 */
+	boolean isUselessFor(Call call, boolean spareSendOnly) {
+		if (this.live > 0 || !this.life.isReady() || (this.heartbeat != null && this.heartbeat.isPending())) {
+			return false;
+		}
+		if (this.sendOnly && call.kind != Call.Kind.SEND && spareSendOnly) {
+			return this.engine.now - this.lastUsedAt > SENDS_IN_USE;
+		}
+		return !isHeldAgainst(call) && !admits(call);
+	}
+
+	/**
+	 * Writes a call that {@link #admits} and that has left the wait queue.
+	 */
+	void take(Call call) {
+		if (call instanceof Lease lease) {
+			attach(call);
+			this.lease = lease;
+			lease.grant(this);
+		}
+		else if (write(call, call.payload)) {
+			this.ledger.add(call);
+			attach(call);
+			if (call.kind == Call.Kind.SEND) {
+				this.sendOnly = this.engine.protocol.isolatesSends();
+				this.outbox.confirm(call);
+			}
+		}
+		else {
+			return;
+		}
+		this.engine.outcomes.placed(call);
+		if (++this.uses >= this.engine.limits.maxUses || this.engine.protocol.framing.endsAtClose()
+				|| (call.kind == Call.Kind.SEND && this.ledger.isClogged())) {
+			this.life.retire();
+		}
+	}
+
+	/**
+	 * Appends a frame, unless the call has ended or the framing refuses, which ends it.
+	 */
+	boolean write(Call call, byte[] payload) {
+		if (!call.beginWrite()) {
+			this.engine.outcomes.givenUp(call);
+			return false;
+		}
+		try {
+			this.ledger.prepare(call);
+			this.outbox.append(payload);
+		}
+		catch (Throwable ex) {
+			call.endWrite(false);
+			this.engine.outcomes.unwritable(call,
+					this.engine.errors.of(FramingException::new, call, "was not written: " + Printable.reason(ex), ex));
+			return false;
+		}
+		call.endWrite(true);
+		call.writtenAt = this.engine.now;
+		return true;
+	}
+
+	private void attach(Call call) {
+		if (this.live++ == 0) {
+			this.silentSince = this.engine.now;
+			this.instance.connections.busy(this);
+		}
+		call.connection = this;
+		call.instance = this.instance;
+		this.instance.took(call);
+	}
+
+	/**
+	 * Takes a call off this connection.
+	 * @param clean for a lease, whether it left the conversation in step
+	 */
+	void release(Call call, boolean clean) {
+		boolean abandoned = call.owed;
+		if (abandoned) {
+			this.ledger.abandon(call);
+			this.spoiled |= this.exclusive;
+		}
+		else if (call instanceof Lease lease) {
+			endLease(lease, clean);
+		}
+		call.connection = null;
+		this.lastUsedAt = this.engine.now;
+		this.instance.released();
+		if (--this.live == 0) {
+			this.instance.connections.idle(this);
+		}
+		if (this.spoiled || (abandoned && this.ledger.isClogged())) {
+			this.life.retire();
+		}
+		else if (this.live == 0 && (!this.life.takesCalls() || this.ledger.owed() > 0)) {
+			this.life.review();
+		}
+	}
+
+	void endLease(Lease lease, boolean clean) {
+		this.lease = null;
+		this.spoiled |= !clean || !this.replies.expectNothing();
+		if (lease.endedOnSend()) {
+			this.outbox.sentOneWay();
+		}
+	}
+
+	void timedOut(Call call) {
+		if (call.kind != Call.Kind.REQUEST) {
+			this.spoiled = true;
+		}
+		else if (!this.exclusive && !this.suspect && isStalled(call)) {
+			this.suspect = true;
+			this.instance.connectionsChanged();
+		}
+	}
+
+	private boolean isStalled(Call call) {
+		if (this.engine.protocol.ordered()) {
+			// Whatever comes next would wait behind the reply that is overdue.
+			return true;
+		}
+		// Here one slow reply holds up no other, so an impatient caller is not enough.
+		boolean impatient = call.timeout() < this.engine.limits.timeout;
+		return this.replies.lastReadAt() <= call.writtenAt && (++this.silentTimeouts > 1 || !impatient);
+	}
+
+	void heard() {
+		this.silentSince = this.engine.now;
+		this.silentTimeouts = 0;
+		if (this.suspect) {
+			this.suspect = false;
+			this.instance.connectionsChanged();
+		}
+	}
+
+	/**
+	 * Ends or requeues every call, because the connection is gone.
+	 * @param answered calls that have a reply, which cannot be trusted
+	 */
+	void failCalls(Trouble trouble, List<Call> answered) {
+		this.spoiled = true;
+		List<Call> calls = new ArrayList<>(answered);
+		calls.addAll(this.ledger.clear());
+		calls.addAll(this.outbox.abandon());
+		if (!calls.isEmpty() && trouble.kind() != Trouble.Kind.OURS) {
+			// One lost connection is one failure, however many calls it carried.
+			this.instance.failed(calls.get(calls.size() - 1), FailureRecord.ERROR, trouble.text());
+		}
+		Lease lease = this.lease;
+		if (lease != null && lease.watched) {
+			calls.add(lease);
+		}
+		else if (lease != null) {
+			lease.broken(trouble.failure(lease));
+		}
+		for (Call call : calls) {
+			if (Objects.equals(call.connection, this)) {
+				this.engine.outcomes.lost(call, trouble);
+			}
+		}
+	}
+
+	private boolean isEmpty() {
+		return this.live == 0 && this.ledger.isEmpty();
+	}
+
+	private boolean isHeldAgainst(Call call) {
+		Call holder = this.heldFor;
+		if (holder == null) {
+			return false;
+		}
+		if (holder.lane == null) {
+			this.heldFor = null;
+			return false;
+		}
+		return call.lane == null || WaitQueue.ORDER.compare(call, holder) > 0;
+	}
+
+}

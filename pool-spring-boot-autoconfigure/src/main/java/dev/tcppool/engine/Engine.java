@@ -1,0 +1,262 @@
+package dev.tcppool.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.transport.Dial;
+import dev.tcppool.transport.HostLookups;
+import dev.tcppool.transport.Link;
+import dev.tcppool.transport.Reactor;
+
+/**
+ * One run of a pool, from start to stop: holds its parts, and drives them in turns.
+ * Events only change state and ask for a turn. The turn then places calls, writes each
+ * connection once and tells the callers, so that a burst of events costs one of each.
+ */
+final class Engine {
+
+	/**
+	 * Netty runs tasks while there are any, so after this many turns I/O must go first.
+	 */
+	private static final int TURNS_WITHOUT_IO = 8;
+
+	final String name;
+
+	final Protocol protocol;
+
+	final Reactor reactor;
+
+	final Executor background;
+
+	final RandomGenerator random;
+
+	final Stats stats;
+
+	final Notifier notifier;
+
+	final Messages messages;
+
+	final Inbox inbox = new Inbox(this);
+
+	final Errors errors = new Errors(this);
+
+	final WaitQueue queue = new WaitQueue();
+
+	final RecentLatency latency = new RecentLatency();
+
+	final Outcomes outcomes = new Outcomes(this);
+
+	final Deadlines deadlines = new Deadlines(this);
+
+	final Upkeep upkeep = new Upkeep(this);
+
+	final InstanceFeed feed = new InstanceFeed(this);
+
+	final Shutdown shutdown = new Shutdown(this);
+
+	final Deliveries deliveries;
+
+	final Fleet fleet;
+
+	Limits limits;
+
+	/** The time of the event or turn in hand. */
+	long now;
+
+	private final Dispatcher dispatcher;
+
+	private final Function<Call, WaitQueue.@Nullable Need> placer;
+
+	private final HostLookups lookups;
+
+	private final List<Outbox> unflushed = new ArrayList<>();
+
+	private final Runnable turn = this::turn;
+
+	private final Runnable turnAfterIo = this::turnAfterIo;
+
+	private final Runnable requestTurn = this::onCalls;
+
+	private boolean turnRequested;
+
+	private boolean turnWanted;
+
+	private boolean regroup;
+
+	private int turnsWithoutIo;
+
+	Engine(String name, Protocol protocol, Limits limits, Resources resources, Stats stats, Notifier notifier) {
+		this.name = name;
+		this.protocol = protocol;
+		this.limits = limits;
+		this.reactor = resources.reactor();
+		this.background = resources.background();
+		this.random = resources.random();
+		this.stats = stats;
+		this.notifier = notifier;
+		this.messages = new Messages(name, protocol);
+		this.deliveries = new Deliveries(resources.callbacks(), protocol.callbacks);
+		this.lookups = new HostLookups(protocol.resolver, this.background, this.reactor);
+		this.fleet = new Fleet(this);
+		this.dispatcher = new Dispatcher(this);
+		this.placer = this.dispatcher::place;
+	}
+
+	/**
+	 * Starts looking up and dialling. Runs on the starting thread, before any other knows
+	 * of this engine, so that a faulty load balancer fails there.
+	 */
+	void start() {
+		this.now = this.reactor.nanoTime();
+		this.fleet.use(this.fleet.newTiers(this.limits));
+		post(this.feed::restart);
+	}
+
+	void reconfigure(Limits limits) {
+		Limits old = this.limits;
+		if (!limits.loadBalancer.equals(old.loadBalancer) || (limits.zone == null) != (old.zone == null)) {
+			this.fleet.use(this.fleet.newTiers(limits));
+		}
+		this.limits = limits;
+		this.fleet.settingsChanged();
+		this.upkeep.trim();
+		this.feed.restart();
+	}
+
+	boolean isStopping() {
+		return this.shutdown.hasBegun();
+	}
+
+	boolean isClosingConnections() {
+		return this.shutdown.isClosingConnections();
+	}
+
+	/**
+	 * Runs a task on the reactor, from any thread.
+	 */
+	void post(Runnable task) {
+		this.reactor.execute(() -> {
+			enter();
+			task.run();
+		});
+	}
+
+	/**
+	 * Says, from any thread, that the inbox is no longer empty.
+	 */
+	void wake() {
+		this.reactor.execute(this.requestTurn);
+	}
+
+	/**
+	 * Begins the handling of an event.
+	 */
+	void enter() {
+		this.now = this.reactor.nanoTime();
+		requestTurn();
+	}
+
+	/**
+	 * Notes that the reactor has been to the network.
+	 */
+	void didIo() {
+		this.turnsWithoutIo = 0;
+	}
+
+	void requestTurn() {
+		this.turnWanted = true;
+		if (!this.turnRequested) {
+			this.turnRequested = true;
+			this.reactor.execute(this.turn);
+		}
+	}
+
+	void flushLater(Outbox outbox) {
+		this.unflushed.add(outbox);
+	}
+
+	void regroupWaiters() {
+		this.regroup = true;
+		requestTurn();
+	}
+
+	Link dial(Instance instance, Link.Listener listener) {
+		Protocol protocol = this.protocol;
+		return this.reactor.dial(new Dial(instance.listing.host(), instance.listing.port(), this.limits.connectTimeout,
+				this.lookups, protocol.keepAlive, protocol.localAddress, protocol.tls, protocol.peerName), listener);
+	}
+
+	private void onCalls() {
+		if (!this.turnRequested) {
+			this.turnRequested = true;
+			turn();
+		}
+	}
+
+	private void turnAfterIo() {
+		didIo();
+		turn();
+	}
+
+	private void turn() {
+		if (++this.turnsWithoutIo > TURNS_WITHOUT_IO) {
+			this.reactor.schedule(this.turnAfterIo, 0);
+			return;
+		}
+		try {
+			// First, so that what callbacks on this thread submit leaves in this same
+			// turn.
+			this.deliveries.deliver();
+			this.now = this.reactor.nanoTime();
+			dispatch();
+			flush();
+			this.deliveries.deliver();
+			this.upkeep.endTurn();
+			this.shutdown.completeIfOver();
+		}
+		finally {
+			this.turnRequested = false;
+		}
+		if (this.fleet.hasChanged() || (this.turnWanted && (this.queue.size() > 0 || isStopping()))) {
+			requestTurn();
+		}
+	}
+
+	private void dispatch() {
+		this.fleet.refresh();
+		this.upkeep.tend();
+		if (this.regroup) {
+			this.regroup = false;
+			this.queue.regroup();
+		}
+		this.turnWanted = false;
+		Call call = this.inbox.takeAll();
+		while (call != null) {
+			Call next = call.next;
+			call.next = null;
+			this.deadlines.watch(call);
+			if (this.queue.size() > 0 || this.dispatcher.place(call) != null) {
+				this.queue.add(call);
+			}
+			call = next;
+		}
+		this.queue.serve(this.placer);
+		if (isStopping()) {
+			this.shutdown.advance();
+		}
+		this.inbox.settle();
+	}
+
+	private void flush() {
+		for (int i = 0; i < this.unflushed.size(); i++) {
+			this.unflushed.get(i).flush();
+		}
+		this.unflushed.clear();
+	}
+
+}

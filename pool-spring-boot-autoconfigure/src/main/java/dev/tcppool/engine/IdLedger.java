@@ -1,0 +1,204 @@
+package dev.tcppool.engine;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.OneWayReplies;
+import dev.tcppool.protocol.Correlation;
+
+/**
+ * Matches replies by id. An id is in at most one of three states: a call waits for it,
+ * its call has left, or a one-way message or heartbeat used it and may still be answered.
+ * A request is never written with an id that is in any of them.
+ */
+final class IdLedger implements Ledger {
+
+	/** Bounds the memory for one-way messages that are never answered. */
+	private static final int MAX_SPENT = 16_384;
+
+	private final Engine engine;
+
+	private final Correlation correlation;
+
+	private final Correlation.@Nullable Generated generator;
+
+	private final long capacity;
+
+	private final Map<Object, Call> waiting = new HashMap<>();
+
+	/** From the id on the wire to the caller's own. */
+	private final Map<Object, Object> abandoned = new HashMap<>();
+
+	/** From the id to the answers that may come. */
+	private final Map<Object, Integer> spent = new HashMap<>();
+
+	private long nextNumber;
+
+	private long written;
+
+	private boolean lastWasSpent;
+
+	IdLedger(Engine engine, Correlation correlation) {
+		this.engine = engine;
+		this.correlation = correlation;
+		this.generator = (correlation instanceof Correlation.Generated generated) ? generated : null;
+		this.capacity = (this.generator != null) ? this.generator.capacity() : Long.MAX_VALUE;
+	}
+
+	@Override
+	public int owed() {
+		return this.waiting.size() + this.abandoned.size();
+	}
+
+	@Override
+	public boolean isEmpty() {
+		return owed() == 0 && this.spent.isEmpty();
+	}
+
+	@Override
+	public boolean accepts(Call call) {
+		boolean request = call.kind == Call.Kind.REQUEST;
+		if (request && owed() >= this.engine.limits.maxInFlight) {
+			return false;
+		}
+		Object id = call.id;
+		return id == null || (mayUse(id) && (!request || this.generator != null || !this.spent.containsKey(id)));
+	}
+
+	/**
+	 * Whether a message that expects no particular reply may be written with this id.
+	 */
+	boolean mayUse(Object id) {
+		return (this.generator != null) ? owed() + (long) this.spent.size() < this.capacity
+				: !awaits(id) && !hasAbandoned(id);
+	}
+
+	boolean awaits(Object id) {
+		return this.waiting.containsKey(id);
+	}
+
+	boolean hasAbandoned(Object id) {
+		return !this.abandoned.isEmpty() && this.abandoned.containsKey(id);
+	}
+
+	@Override
+	public void prepare(Call call) {
+		call.wireId = (call.id != null) ? wireId(call.payload, call.id) : null;
+	}
+
+	/**
+	 * Writes a free id into the payload if the pool generates them.
+	 */
+	Object wireId(byte[] payload, Object id) {
+		if (this.generator == null) {
+			return id;
+		}
+		while (true) {
+			// Counting on, and not reusing the lowest, keeps a repeated reply harmless
+			// longest.
+			this.nextNumber = (this.nextNumber + 1 < this.capacity) ? this.nextNumber + 1 : 0;
+			this.generator.assign(payload, this.nextNumber);
+			Object wireId = Objects.requireNonNull(this.correlation.requestId(payload));
+			if (!awaits(wireId) && !hasAbandoned(wireId) && !this.spent.containsKey(wireId)) {
+				this.engine.protocol.framing.check(payload);
+				return wireId;
+			}
+		}
+	}
+
+	@Override
+	public void add(Call call) {
+		Object id = call.wireId;
+		if (id != null && call.kind == Call.Kind.REQUEST) {
+			call.owed = true;
+			call.sequence = this.written++;
+			this.waiting.put(id, call);
+		}
+		else if (id != null && this.engine.protocol.oneWayReplies == OneWayReplies.DISCARD) {
+			spend(id);
+		}
+	}
+
+	void spend(Object id) {
+		this.spent.merge(id, 1, Integer::sum);
+	}
+
+	void unspend(Object id) {
+		this.spent.computeIfPresent(id, (key, count) -> (count > 1) ? count - 1 : null);
+	}
+
+	@Override
+	public void abandon(Call call) {
+		call.owed = false;
+		this.waiting.remove(call.wireId);
+		this.abandoned.put(Objects.requireNonNull(call.wireId), Objects.requireNonNull(call.id));
+	}
+
+	@Override
+	public @Nullable Call take(byte[] frame) {
+		this.lastWasSpent = false;
+		Object id = replyId(frame);
+		if (id == null) {
+			return null;
+		}
+		Call call = this.waiting.remove(id);
+		if (call != null) {
+			call.owed = false;
+			restore(frame, call.id);
+			return call;
+		}
+		restore(frame, this.abandoned.remove(id));
+		this.lastWasSpent = this.spent.containsKey(id);
+		unspend(id);
+		return null;
+	}
+
+	/**
+	 * Whether the frame last taken answered a one-way message or a heartbeat.
+	 */
+	boolean lastWasSpent() {
+		return this.lastWasSpent;
+	}
+
+	@Nullable Object replyId(byte[] frame) {
+		try {
+			return this.correlation.replyId(frame);
+		}
+		catch (RuntimeException ex) {
+			// One unreadable frame says nothing against the other calls on the
+			// connection.
+			this.engine.notifier.threw("The function that reads a reply's id", ex);
+			return null;
+		}
+	}
+
+	void restore(byte[] frame, @Nullable Object callersId) {
+		if (this.generator != null && callersId != null) {
+			this.generator.restore(frame, callersId);
+		}
+	}
+
+	@Override
+	public boolean isClogged() {
+		return this.abandoned.size() * 2L > Math.min(this.engine.limits.maxInFlight, this.capacity)
+				|| this.spent.size() > Math.min(MAX_SPENT, this.capacity / 2);
+	}
+
+	@Override
+	public List<Call> clear() {
+		List<Call> calls = new ArrayList<>(this.waiting.values());
+		calls.sort(Comparator.comparingLong((call) -> call.sequence));
+		calls.forEach((call) -> call.owed = false);
+		this.waiting.clear();
+		this.abandoned.clear();
+		this.spent.clear();
+		return calls;
+	}
+
+}

@@ -1,0 +1,142 @@
+package dev.tcppool.engine;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.PoolClosedException;
+import dev.tcppool.PoolExhaustedException;
+
+/**
+ * Carries calls from any thread to the reactor, and bounds those that are not yet
+ * written. The calls link themselves into a stack, so a call costs no node, and the
+ * caller who finds the stack empty is the only one to wake the reactor.
+ */
+final class Inbox {
+
+	private static final int COUNT_SHIFT = 40;
+
+	private static final long ONE_CALL = 1L << COUNT_SHIFT;
+
+	/** These two leave spare bits for retries, which come back without asking. */
+	static final int MAX_CALLS = 4_000_000;
+
+	static final long MAX_BYTES = 256L << 30;
+
+	private final Engine engine;
+
+	private final AtomicReference<@Nullable Call> top = new AtomicReference<>();
+
+	/** The calls in the high bits and their bytes in the low, to reserve both at once. */
+	private final AtomicLong reserved = new AtomicLong();
+
+	private volatile boolean open = true;
+
+	/** Reactor only: what was released since the last {@link #settle()}. */
+	private long released;
+
+	Inbox(Engine engine) {
+		this.engine = engine;
+	}
+
+	void submit(Call call, Limits limits) {
+		if (!this.open) {
+			throw closed(call);
+		}
+		reserve(call, limits);
+		Call below;
+		do {
+			below = this.top.get();
+			call.next = below;
+		}
+		while (!this.top.compareAndSet(below, call));
+		if (below == null) {
+			this.engine.wake();
+		}
+		// Still open: the reactor's last look at the stack is yet to come. Otherwise it
+		// may
+		// be over, and whoever ends the call first has it.
+		if (!this.open && call.giveUp(false)) {
+			throw closed(call);
+		}
+	}
+
+	private void reserve(Call call, Limits limits) {
+		long cost = cost(call);
+		while (true) {
+			long before = this.reserved.get();
+			long calls = before >>> COUNT_SHIFT;
+			long bytes = before & (ONE_CALL - 1);
+			if (calls >= limits.maxPending) {
+				throw exhausted(call, calls + " calls wait (pool.max-pending is " + limits.maxPending + ")");
+			}
+			if (bytes + call.payload.length > limits.maxPendingSize) {
+				throw exhausted(call, "it has " + call.payload.length + " bytes and " + bytes
+						+ " wait (pool.max-pending-size is " + limits.maxPendingSize + ")");
+			}
+			if (this.reserved.compareAndSet(before, before + cost)) {
+				return;
+			}
+		}
+	}
+
+	/**
+	 * Takes all calls.
+	 * @return the oldest, which links to the others
+	 */
+	@Nullable Call takeAll() {
+		Call call = (this.top.get() != null) ? this.top.getAndSet(null) : null;
+		Call oldest = null;
+		while (call != null) {
+			Call below = call.next;
+			call.next = oldest;
+			oldest = call;
+			call = below;
+		}
+		return oldest;
+	}
+
+	void release(Call call) {
+		if (call.reserved) {
+			call.reserved = false;
+			this.released += cost(call);
+		}
+	}
+
+	void reserveAgain(Call call) {
+		call.reserved = true;
+		this.released -= cost(call);
+	}
+
+	/**
+	 * Publishes the releases, once for a whole turn.
+	 */
+	void settle() {
+		if (this.released != 0) {
+			this.reserved.addAndGet(-this.released);
+			this.released = 0;
+		}
+	}
+
+	void close() {
+		this.open = false;
+	}
+
+	boolean isOpen() {
+		return this.open;
+	}
+
+	private static long cost(Call call) {
+		return ONE_CALL + call.payload.length;
+	}
+
+	private RuntimeException exhausted(Call call, String why) {
+		return this.engine.errors.of(PoolExhaustedException::new, call, "was refused: " + why, null);
+	}
+
+	private RuntimeException closed(Call call) {
+		return this.engine.errors.of(PoolClosedException::new, call, "was refused: the pool is stopped", null);
+	}
+
+}

@@ -1,0 +1,223 @@
+package dev.tcppool.engine;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.OneWayReplies;
+import dev.tcppool.ReplyType;
+import dev.tcppool.TcpConnection;
+import dev.tcppool.TcpPoolException;
+import dev.tcppool.transport.IoThreads;
+
+/**
+ * A connection lent to application code: an {@code execute}, a handshake or a farewell.
+ * That code's thread posts each step to the reactor and parks until it has its result.
+ */
+final class Lease extends BlockingCall implements TcpConnection {
+
+	/** What a queued frame costs beyond its bytes. */
+	private static final int FRAME_OVERHEAD = 48;
+
+	private static final int UNREAD_ALLOWANCE = 16 << 20;
+
+	private final Queue<byte[]> frames = new ConcurrentLinkedQueue<>();
+
+	private final AtomicLong unreadCost = new AtomicLong();
+
+	private volatile @Nullable Connection lent;
+
+	private volatile @Nullable TcpPoolException broken;
+
+	private volatile boolean confirmed;
+
+	private volatile boolean waiting;
+
+	private volatile boolean endedOnSend;
+
+	private volatile boolean expired;
+
+	/** The borrower's; the reactor reads it once the lease is returned. */
+	private int unanswered;
+
+	/** The reactor's. */
+	private long receivedSinceSend;
+
+	Lease(Engine engine, CallOptions options, long timeout) {
+		super(engine, Kind.LEASE, options, timeout);
+	}
+
+	// The borrower's side
+
+	void awaitConnection() {
+		waitUntil(() -> this.lent != null);
+	}
+
+	@Override
+	public String instance() {
+		return address();
+	}
+
+	@Override
+	public void send(Object message) {
+		this.confirmed = false;
+		post(message, true);
+		waitUntil(() -> this.confirmed);
+		this.endedOnSend = true;
+	}
+
+	@Override
+	public <T> T sendAndReceive(Object request, ReplyType<T> replyType) {
+		post(request, false);
+		return receive(replyType);
+	}
+
+	@Override
+	@SuppressWarnings("unchecked")
+	public <T> T receive(ReplyType<T> type) {
+		checkUsable();
+		this.endedOnSend = false;
+		waitUntil(() -> !this.frames.isEmpty());
+		byte[] frame = this.frames.remove();
+		this.unreadCost.addAndGet(-(long) frame.length - FRAME_OVERHEAD);
+		this.unanswered = Math.max(0, this.unanswered - 1);
+		return (T) this.engine.messages.read(frame, type.type(), this);
+	}
+
+	void expire() {
+		this.expired = true;
+	}
+
+	private void post(Object message, boolean confirm) {
+		checkUsable();
+		checkNotFailed();
+		// Always a copy: a step can fail, and return, while the reactor has yet to read
+		// it.
+		byte[] payload = this.engine.messages.write(message, true, this);
+		this.unanswered++;
+		this.engine.post(() -> write(payload, confirm));
+	}
+
+	private void waitUntil(BooleanSupplier done) {
+		this.waiting = true;
+		try {
+			while (true) {
+				// Read in this order, a frame that came before the failure is never
+				// missed.
+				boolean failed = this.broken != null || isFinished() || isGivenUp();
+				if (done.getAsBoolean()) {
+					return;
+				}
+				if (failed) {
+					checkNotFailed();
+				}
+				pause(this.engine.reactor.nanoTime());
+			}
+		}
+		finally {
+			this.waiting = false;
+		}
+	}
+
+	private void checkUsable() {
+		if (this.expired) {
+			throw new IllegalStateException("This TcpConnection was only valid inside its callback");
+		}
+		if (IoThreads.isCurrent()) {
+			throw new IllegalStateException("Using a TcpConnection " + Errors.ON_IO_THREAD);
+		}
+		adopt();
+	}
+
+	private void checkNotFailed() {
+		TcpPoolException broken = this.broken;
+		if (broken != null) {
+			throw here(broken);
+		}
+		if (isFinished() && this.result instanceof TcpPoolException failure) {
+			throw here(failure);
+		}
+		if (isFinished() || isGivenUp()) {
+			throw this.engine.errors.of(TcpPoolException::new, this, "has already ended", null);
+		}
+	}
+
+	// The reactor's side
+
+	void grant(Connection connection) {
+		this.instance = connection.instance;
+		this.writtenAt = this.engine.now;
+		this.lent = connection;
+		deliver();
+	}
+
+	private void write(byte[] payload, boolean confirm) {
+		Connection connection = this.lent;
+		if (connection == null || !equals(connection.lease) || this.broken != null) {
+			return;
+		}
+		if (connection.outbox.isShut()) {
+			broken(Trouble.ours("this framing carries one message on a connection").failure(this));
+		}
+		else if (connection.write(this, payload)) {
+			this.receivedSinceSend = 0;
+			if (confirm) {
+				connection.outbox.confirm(this);
+			}
+		}
+	}
+
+	void sent() {
+		this.confirmed = true;
+		deliver();
+	}
+
+	@Nullable Trouble received(byte[] frame) {
+		int limit = this.engine.protocol.maxFrameSize;
+		this.receivedSinceSend += frame.length;
+		long unread = this.unreadCost.addAndGet((long) frame.length + FRAME_OVERHEAD);
+		if (this.receivedSinceSend > limit || unread > (long) limit + UNREAD_ALLOWANCE) {
+			return new Trouble(Trouble.Kind.BAD_FRAME,
+					"the frames of one reply together exceed framing.max-frame-size of " + limit, null);
+		}
+		this.frames.add(frame);
+		deliver();
+		return null;
+	}
+
+	void broken(TcpPoolException failure) {
+		if (this.broken == null) {
+			this.broken = failure;
+			deliver();
+		}
+	}
+
+	@SuppressWarnings("ReferenceEquality")
+	boolean isBrokenBy(@Nullable Throwable thrown) {
+		return thrown != null && thrown == this.broken;
+	}
+
+	boolean isWaiting() {
+		return this.waiting;
+	}
+
+	boolean endedOnSend() {
+		return this.endedOnSend;
+	}
+
+	boolean hasUnreadFrames() {
+		return !this.frames.isEmpty();
+	}
+
+	/**
+	 * Whether the next user of the connection is safe from this one's frames.
+	 */
+	boolean leftNothingBehind() {
+		return !hasUnreadFrames() && this.broken == null && !isGivenUp()
+				&& (this.unanswered == 0 || this.engine.protocol.oneWayReplies == OneWayReplies.NEVER);
+	}
+
+}

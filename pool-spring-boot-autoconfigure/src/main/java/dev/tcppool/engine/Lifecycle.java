@@ -1,0 +1,430 @@
+package dev.tcppool.engine;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.Conversation;
+import dev.tcppool.Mode;
+import dev.tcppool.transport.Link;
+import dev.tcppool.transport.Printable;
+
+/**
+ * One connection's way from the dial to the close, and the timer for all of it.
+ */
+final class Lifecycle implements Link.Listener {
+
+	/** A connection that lasts this long was not merely accepted and dropped. */
+	private static final long PROOF = Limits.millis(250);
+
+	/** Spreads the ends of connections that were opened together. */
+	private static final double LIFETIME_JITTER = 0.2;
+
+	final Link link;
+
+	private final Connection connection;
+
+	private final Engine engine;
+
+	private final Instance instance;
+
+	private final Alarm alarm;
+
+	private final double lifetimeShare;
+
+	private final DialRecord.Attempt attempt;
+
+	private Phase phase = Phase.DIALING;
+
+	private long phaseEnd;
+
+	private long readyAt;
+
+	private boolean retiring;
+
+	private @Nullable Talk talk;
+
+	/** Set once the link has closed. */
+	private @Nullable Trouble linkEnd;
+
+	Lifecycle(Connection connection) {
+		this.connection = connection;
+		this.engine = connection.engine;
+		this.instance = connection.instance;
+		this.alarm = new Alarm(this.engine, this::review);
+		this.lifetimeShare = 1 - LIFETIME_JITTER * this.engine.random.nextDouble();
+		this.attempt = this.instance.dials.begin();
+		this.phaseEnd = this.engine.now + this.engine.limits.connectTimeout;
+		this.alarm.ringBy(this.phaseEnd);
+		this.link = this.engine.dial(this.instance, this);
+	}
+
+	boolean isOpening() {
+		return this.phase.compareTo(Phase.READY) < 0;
+	}
+
+	boolean isReady() {
+		return this.phase == Phase.READY;
+	}
+
+	boolean takesCalls() {
+		return this.phase == Phase.READY && !this.retiring;
+	}
+
+	boolean isOpen() {
+		return this.phase != Phase.DIALING && this.phase.compareTo(Phase.LINGERING) < 0 && this.linkEnd == null;
+	}
+
+	boolean isClosing() {
+		return this.phase.compareTo(Phase.READY) > 0;
+	}
+
+	boolean isClosed() {
+		return this.phase == Phase.CLOSED;
+	}
+
+	@Override
+	public void connected() {
+		this.engine.enter();
+		if (this.phase == Phase.DIALING) {
+			move(Phase.SHAKING, this.engine.limits.handshakeTimeout);
+		}
+	}
+
+	@Override
+	public void opened() {
+		this.engine.enter();
+		Conversation handshake = this.engine.protocol.handshake;
+		if (this.phase == Phase.SHAKING && handshake != null) {
+			this.talk = new Talk(this.connection, handshake, this::shaken);
+		}
+		else if (this.phase == Phase.SHAKING) {
+			settle();
+		}
+	}
+
+	private void shaken(@Nullable Throwable thrown) {
+		Talk talk = this.talk;
+		if (talk == null || this.phase != Phase.SHAKING) {
+			return;
+		}
+		this.talk = null;
+		this.connection.endLease(talk.lease, !talk.lease.hasUnreadFrames());
+		if (thrown != null && (this.linkEnd == null || !talk.lease.isBrokenBy(thrown))) {
+			abort(new Trouble(Trouble.Kind.LOST, "the handshake failed: " + Printable.failure(thrown), thrown));
+		}
+		else if (this.linkEnd != null) {
+			abort(this.linkEnd);
+		}
+		else if (this.connection.spoiled) {
+			abort(Trouble.undeclared("more, behind the handshake,"));
+		}
+		else {
+			settle();
+		}
+	}
+
+	private void settle() {
+		long probation = this.attempt.opened();
+		if (probation > 0) {
+			move(Phase.PROBATION, probation);
+		}
+		else {
+			ready();
+		}
+	}
+
+	private void ready() {
+		this.readyAt = this.engine.now;
+		this.connection.lastUsedAt = this.readyAt;
+		this.instance.connections.idle(this.connection);
+		move(Phase.READY, Limits.NEVER);
+		review();
+	}
+
+	void prove() {
+		if (this.phase == Phase.READY) {
+			this.attempt.prove();
+		}
+	}
+
+	@Override
+	public void read(ByteBuffer bytes) {
+		this.engine.enter();
+		this.engine.didIo();
+		if (isOpen()) {
+			this.connection.replies.read(bytes);
+		}
+	}
+
+	@Override
+	public void writable() {
+		this.engine.requestTurn();
+	}
+
+	@Override
+	public void closed(@Nullable Throwable cause) {
+		this.engine.enter();
+		if (cause == null && isOpen()) {
+			this.connection.replies.readLast();
+		}
+		int partial = this.connection.replies.buffered();
+		Trouble trouble = (cause != null) ? Trouble.lost(cause) : Trouble.lost(
+				"the server closed the connection" + ((partial > 0) ? " after " + partial + " bytes of a frame" : ""));
+		this.linkEnd = trouble;
+		Talk talk = this.talk;
+		if (talk != null) {
+			talk.lease.broken(trouble.failure(talk.lease));
+			if (this.phase == Phase.SHAKING) {
+				// The handshake may have read why, and can say it better.
+				return;
+			}
+			this.talk = null;
+		}
+		abort(trouble);
+	}
+
+	/**
+	 * Does what is due, and sets the timer for the next thing.
+	 */
+	void review() {
+		if (this.phase == Phase.READY) {
+			long next = reviewReady();
+			if (this.phase == Phase.READY) {
+				this.alarm.ringBy(next);
+			}
+		}
+		else if (this.engine.now < this.phaseEnd) {
+			this.alarm.ringBy(this.phaseEnd);
+		}
+		else {
+			Limits limits = this.engine.limits;
+			switch (this.phase) {
+				case DIALING -> abort(Trouble.lost("no connection within " + Range.show(limits.connectTimeout)));
+				case SHAKING -> abort(Trouble.lost("no handshake within " + Range.show(limits.handshakeTimeout)));
+				case PROBATION -> ready();
+				case FAREWELL -> hangUp();
+				default -> close();
+			}
+		}
+	}
+
+	private long reviewReady() {
+		Connection connection = this.connection;
+		Limits limits = this.engine.limits;
+		long now = this.engine.now;
+		long leaveBy = this.instance.leftAt + limits.drainTimeout;
+		if (now >= leaveBy && connection.live > 0) {
+			fail(Trouble.ours("the instance left, and drain-timeout has passed"), List.of());
+			return Limits.NEVER;
+		}
+		if (now >= this.readyAt + PROOF) {
+			prove();
+		}
+		long endOfLife = this.readyAt + (long) ((double) limits.maxLifetime * this.lifetimeShare);
+		long idleAt = ((connection.live == 0) ? connection.lastUsedAt : now) + limits.maxIdleTime;
+		if (!this.retiring && (now >= endOfLife
+				|| (now >= idleAt && this.instance.connections.serving() > limits.minPerInstance))) {
+			this.retiring = true;
+			this.instance.connectionsChanged();
+		}
+		long next = Math.min(leaveBy, (idleAt > now) ? idleAt : now + limits.maxIdleTime);
+		if (connection.live == 0) {
+			long closeAt = closeAt();
+			if (now >= closeAt) {
+				evict();
+				return Limits.NEVER;
+			}
+			next = Math.min(next, closeAt);
+		}
+		next = Math.min(next, this.retiring ? Limits.NEVER : endOfLife);
+		next = Math.min(next, this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
+		return (connection.heartbeat != null) ? Math.min(next, connection.heartbeat.review(this.readyAt)) : next;
+	}
+
+	/**
+	 * When a connection without calls is to close, late replies having had their chance.
+	 */
+	private long closeAt() {
+		Connection connection = this.connection;
+		Protocol protocol = this.engine.protocol;
+		boolean owed = connection.ledger.owed() > 0 && protocol.mode != Mode.EXCLUSIVE && !connection.spoiled;
+		if (this.retiring && (!owed || protocol.lateReplies == null || this.engine.isStopping())) {
+			return 0;
+		}
+		if (owed && (this.retiring || connection.suspect || protocol.ordered())) {
+			long since = this.retiring ? connection.lastUsedAt
+					: Math.max(connection.lastUsedAt, connection.silentSince);
+			return Math.min(since, this.instance.leftAt) + this.engine.limits.drainTimeout;
+		}
+		return Limits.NEVER;
+	}
+
+	/**
+	 * Takes no more calls, and closes when those that it has are over.
+	 */
+	void retire() {
+		if (isOpening()) {
+			if (this.phase == Phase.PROBATION) {
+				evict();
+			}
+			else {
+				abort(Trouble.ours("the connection is no longer needed"));
+			}
+		}
+		else if (this.phase == Phase.READY) {
+			if (!this.retiring) {
+				this.retiring = true;
+				this.instance.connectionsChanged();
+			}
+			review();
+		}
+	}
+
+	/**
+	 * Closes a connection that has no calls, in good order.
+	 */
+	void evict() {
+		Connection connection = this.connection;
+		Conversation farewell = this.engine.protocol.farewell;
+		if (!connection.spoiled || !this.engine.protocol.framing.endsAtClose()) {
+			prove();
+		}
+		boolean inStep = !connection.spoiled && !connection.suspect && connection.ledger.owed() == 0
+				&& (connection.heartbeat == null || !connection.heartbeat.isPending());
+		if (farewell != null && inStep) {
+			move(Phase.FAREWELL, this.engine.limits.handshakeTimeout);
+			this.talk = new Talk(connection, farewell, this::saidFarewell);
+		}
+		else {
+			hangUp();
+		}
+	}
+
+	private void saidFarewell(@Nullable Throwable thrown) {
+		Talk talk = this.talk;
+		if (talk != null && this.phase == Phase.FAREWELL) {
+			this.talk = null;
+			this.connection.endLease(talk.lease, false);
+			if (thrown != null) {
+				this.engine.notifier.threw("The farewell", thrown);
+			}
+			hangUp();
+		}
+	}
+
+	/**
+	 * Closing with input unread resets the connection, which can destroy what the peer
+	 * has not read. So after one-way messages, we stop writing and wait for the peer to
+	 * close.
+	 */
+	private void hangUp() {
+		if (this.connection.outbox.hasUnreadSends() && this.linkEnd == null) {
+			move(Phase.LINGERING, Math.max(this.engine.limits.drainTimeout, Shutdown.CLOSING_TIME));
+			endTalk();
+			this.connection.outbox.shutdown();
+		}
+		else {
+			close();
+		}
+	}
+
+	/**
+	 * Fails the calls and closes, with care for the one-way messages that have left.
+	 * @param answered calls that have a reply, which cannot be trusted
+	 */
+	void fail(Trouble trouble, List<Call> answered) {
+		if (this.phase.compareTo(Phase.LINGERING) < 0) {
+			failCalls(trouble, answered);
+			hangUp();
+		}
+		else if (this.attempt.isProven()) {
+			this.instance.noteError(trouble.text());
+		}
+	}
+
+	/**
+	 * Fails the calls and closes at once.
+	 */
+	void abort(Trouble trouble) {
+		if (this.phase.compareTo(Phase.LINGERING) < 0) {
+			failCalls(trouble, List.of());
+		}
+		close();
+	}
+
+	private void failCalls(Trouble trouble, List<Call> answered) {
+		Connection connection = this.connection;
+		if (trouble.kind() != Trouble.Kind.OURS && !isClosing()) {
+			this.attempt.ended(trouble, this.phase == Phase.READY, connection.uses, connection.replies.count());
+			if (trouble.kind() != Trouble.Kind.LOST) {
+				this.instance.noteError(trouble.text());
+			}
+		}
+		move(Phase.CLOSING, Limits.NEVER);
+		connection.failCalls(trouble, answered);
+	}
+
+	private void close() {
+		if (this.phase == Phase.CLOSED) {
+			return;
+		}
+		endTalk();
+		this.alarm.cancel();
+		this.connection.outbox.abandon();
+		if (this.linkEnd == null) {
+			move(Phase.CLOSING, Limits.NEVER);
+			this.link.close();
+		}
+		else {
+			this.phase = Phase.CLOSED;
+			this.attempt.closed();
+			this.instance.connections.remove(this.connection);
+		}
+	}
+
+	private void endTalk() {
+		Talk talk = this.talk;
+		if (talk != null) {
+			this.talk = null;
+			this.connection.lease = null;
+			talk.lease.broken(Trouble.ours("the connection was closed").failure(talk.lease));
+			talk.interrupt();
+		}
+	}
+
+	private void move(Phase phase, long duration) {
+		this.phase = phase;
+		this.phaseEnd = this.engine.now + duration;
+		this.alarm.ringBy(this.phaseEnd);
+		this.instance.connectionsChanged();
+	}
+
+	private enum Phase {
+
+		DIALING,
+
+		/** In its TLS or application handshake. */
+		SHAKING,
+
+		/**
+		 * Open, but left empty for a moment because the one before it was dropped at
+		 * once.
+		 */
+		PROBATION,
+
+		READY,
+
+		FAREWELL,
+
+		/** Half-closed, until the peer closes too. */
+		LINGERING,
+
+		CLOSING,
+
+		CLOSED
+
+	}
+
+}

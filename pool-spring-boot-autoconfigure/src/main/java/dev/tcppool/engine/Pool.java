@@ -1,0 +1,281 @@
+package dev.tcppool.engine;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.PoolSnapshot;
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpInstance;
+import dev.tcppool.TcpPool;
+import dev.tcppool.TcpPoolCustomizer;
+import dev.tcppool.transport.IoThreads;
+
+/**
+ * A pool as other threads see it. Each start makes a new {@link Engine}, so a restart
+ * inherits nothing but the settings and the counters.
+ */
+public final class Pool implements TcpPool {
+
+	private static final long SNAPSHOT_WAIT = Limits.seconds(1);
+
+	/** Only a reactor that application code has blocked takes this long. */
+	private static final long COMMAND_WAIT = Limits.seconds(10);
+
+	private final String name;
+
+	private final Protocol protocol;
+
+	private final Resources resources;
+
+	private final Stats stats = new Stats();
+
+	private final Notifier notifier;
+
+	private final Template template = new Template(this, CallOptions.DEFAULT);
+
+	private final Lock lock = new ReentrantLock();
+
+	private volatile Limits limits;
+
+	private volatile @Nullable Engine engine;
+
+	private volatile PoolSnapshot lastSnapshot;
+
+	private volatile boolean closed;
+
+	public Pool(String name, TcpPoolCustomizer customizer, Resources resources) {
+		Settings settings = new Settings(name);
+		customizer.customize(settings);
+		Contradictions.check(settings.protocol);
+		Contradictions.check(name, settings.limits);
+		this.name = name;
+		this.protocol = settings.protocol;
+		this.limits = settings.limits;
+		this.resources = resources;
+		this.notifier = new Notifier(name, this.protocol, resources);
+		this.lastSnapshot = Snapshots.stopped(name, this.stats);
+	}
+
+	@Override
+	public String name() {
+		return this.name;
+	}
+
+	@Override
+	public PooledTcpTemplate template() {
+		return this.template;
+	}
+
+	public boolean isClosed() {
+		Engine engine = this.engine;
+		return this.closed && engine != null && engine.shutdown.done.isDone();
+	}
+
+	Limits limits() {
+		return this.limits;
+	}
+
+	Engine engine() {
+		Engine engine = this.engine;
+		return (engine != null) ? engine : locked(() -> (this.engine != null) ? this.engine : startEngine());
+	}
+
+	@Override
+	public void start() {
+		locked(() -> {
+			if (this.closed) {
+				throw new IllegalStateException("Pool '" + this.name + "' is closed");
+			}
+			Engine engine = this.engine;
+			return (engine != null && engine.inbox.isOpen()) ? engine : startEngine();
+		});
+	}
+
+	private Engine startEngine() {
+		Engine engine = newEngine();
+		engine.start();
+		this.engine = engine;
+		return engine;
+	}
+
+	private Engine newEngine() {
+		return new Engine(this.name, this.protocol, this.limits, this.resources, this.stats, this.notifier);
+	}
+
+	/**
+	 * Begins to stop, without waiting.
+	 * @param forGood whether the pool may never start again
+	 * @return completes when every socket is closed
+	 */
+	public CompletableFuture<@Nullable Void> beginStop(boolean forGood) {
+		return locked(() -> {
+			this.closed |= forGood;
+			Engine running = this.engine;
+			Engine engine = (running != null) ? running : newEngine();
+			boolean wasOpen = engine.inbox.isOpen();
+			engine.inbox.close();
+			this.engine = engine;
+			if (running == null) {
+				engine.shutdown.done.complete(null);
+			}
+			else if (wasOpen) {
+				engine.post(engine.shutdown::begin);
+			}
+			return engine.shutdown.done;
+		});
+	}
+
+	@Override
+	public void stop() {
+		awaitStop(beginStop(false));
+	}
+
+	@Override
+	public void close() {
+		awaitStop(beginStop(true));
+	}
+
+	private void awaitStop(CompletableFuture<?> stopped) {
+		await(stopped, this.limits.drainTimeout + COMMAND_WAIT);
+	}
+
+	@Override
+	public PoolSnapshot snapshot() {
+		Engine engine = this.engine;
+		if (engine == null || engine.shutdown.done.isDone()) {
+			return Snapshots.stopped(this.name, this.stats);
+		}
+		onReactor(engine, () -> this.lastSnapshot = Snapshots.of(engine), SNAPSHOT_WAIT);
+		return this.lastSnapshot;
+	}
+
+	@Override
+	public void reconfigure(TcpPoolCustomizer customizer) {
+		Settings settings = new Settings(this.name);
+		customizer.customize(settings);
+		Limits limits = settings.limits;
+		Contradictions.check(this.name, limits);
+		locked(() -> {
+			Engine engine = this.engine;
+			if (engine != null && engine.inbox.isOpen()) {
+				onReactor(engine, () -> engine.reconfigure(limits), COMMAND_WAIT);
+			}
+			this.limits = limits;
+			return limits;
+		});
+	}
+
+	@Override
+	public void refreshInstances() {
+		Engine engine = this.engine;
+		if (engine != null) {
+			engine.post(engine.feed::refreshSoon);
+		}
+	}
+
+	@Override
+	public void drain(String address) {
+		steer(address, "was drained", (instance) -> instance.drained = true);
+	}
+
+	@Override
+	public void resume(String address) {
+		steer(address, "was resumed", (instance) -> {
+			instance.drained = false;
+			instance.weightOverride = null;
+		});
+	}
+
+	@Override
+	public void reweigh(String address, double weight) {
+		Range.weight("weight", weight);
+		steer(address, "was given weight " + weight, (instance) -> instance.weightOverride = weight);
+	}
+
+	@Override
+	public void reconnect(String address) {
+		steer(address, "was told to reconnect", (instance) -> {
+			instance.dials.reset();
+			instance.record.pardon(this.resources.reactor().nanoTime());
+			instance.connections.copy().forEach((connection) -> connection.life.retire());
+		});
+	}
+
+	private void steer(String address, String what, Consumer<Instance> change) {
+		String key = TcpInstance.of(address).address();
+		Engine engine = this.engine;
+		if (engine == null || !engine.inbox.isOpen()) {
+			throw new IllegalArgumentException("Pool '" + this.name + "' is not running, so it has no instance " + key);
+		}
+		onReactor(engine, () -> {
+			Instance instance = engine.fleet.find(key);
+			if (instance == null) {
+				throw new IllegalArgumentException("Pool '" + this.name + "' has no instance " + key);
+			}
+			change.accept(instance);
+			instance.review();
+			engine.fleet.changed();
+			this.notifier.info(key + " " + what);
+		}, COMMAND_WAIT);
+	}
+
+	/**
+	 * Runs a task on the reactor, waits for it if this thread may, and throws what it
+	 * threw. Application code on the reactor runs only where the engine's state is whole.
+	 */
+	private void onReactor(Engine engine, Runnable task, long wait) {
+		if (engine.reactor.inReactor()) {
+			engine.enter();
+			task.run();
+			return;
+		}
+		CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+		engine.post(() -> {
+			try {
+				task.run();
+				done.complete(null);
+			}
+			catch (RuntimeException ex) {
+				done.completeExceptionally(ex);
+			}
+		});
+		await(done, wait);
+	}
+
+	private void await(CompletableFuture<?> done, long nanos) {
+		if (IoThreads.isCurrent() || this.resources.reactor().inReactor()) {
+			return;
+		}
+		try {
+			done.get(nanos, TimeUnit.NANOSECONDS);
+		}
+		catch (ExecutionException ex) {
+			throw (ex.getCause() instanceof RuntimeException cause) ? cause : new IllegalStateException(ex);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		catch (TimeoutException ex) {
+			this.notifier.problem("its I/O thread", "no response; does a callback, picker or framing block it?");
+		}
+	}
+
+	private <T> T locked(Supplier<T> action) {
+		this.lock.lock();
+		try {
+			return action.get();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+}

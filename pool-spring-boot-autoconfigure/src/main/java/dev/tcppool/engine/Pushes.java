@@ -1,0 +1,104 @@
+package dev.tcppool.engine;
+
+import java.util.Arrays;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.transport.FrameWriter;
+
+/**
+ * Takes one connection's pushes to the listener, in order, and its answers back.
+ */
+final class Pushes {
+
+	/**
+	 * A frame that returns our echo this soon, with no call in between, is the peer's
+	 * echo.
+	 */
+	private static final long ECHO_WINDOW = Limits.millis(250);
+
+	/** Answers that may pile up for a peer that is not reading. */
+	private static final int MAX_STUCK_BYTES = 1 << 20;
+
+	private final Connection connection;
+
+	private final Engine engine;
+
+	private final Protocol.Push push;
+
+	private final SerialQueue queue;
+
+	private byte @Nullable [] echo;
+
+	private long echoAt;
+
+	private int usesAtEcho;
+
+	private long stuckBytes;
+
+	Pushes(Connection connection, Protocol.Push push) {
+		this.connection = connection;
+		this.engine = connection.engine;
+		this.push = push;
+		this.queue = this.engine.notifier.newPushQueue();
+	}
+
+	boolean claims(byte[] frame) {
+		try {
+			return this.push.test().test(frame);
+		}
+		catch (RuntimeException ex) {
+			// Nobody knows whose the frame is, so the connection cannot go on.
+			throw new IllegalArgumentException("the test for pushes threw " + ex.getClass().getSimpleName(), ex);
+		}
+	}
+
+	@Nullable Trouble deliver(byte[] frame) {
+		byte[] echo = this.echo;
+		if (echo != null && Arrays.equals(frame, echo)) {
+			this.echo = null;
+			if (this.engine.now - this.echoAt < ECHO_WINDOW && this.connection.uses == this.usesAtEcho) {
+				return null;
+			}
+		}
+		boolean queued = this.queue.offer(frame.length, () -> listen(frame));
+		return queued ? null : Trouble.ours("the push listener is too far behind the server");
+	}
+
+	private void listen(byte[] frame) {
+		try {
+			byte[] returned = this.push.listener().onPush(frame.clone(), this.connection.instance.address());
+			if (returned != null) {
+				byte[] answer = returned.clone();
+				FrameWriter.check(this.engine.protocol.framing, this.engine.protocol.maxFrameSize, answer);
+				boolean echoes = Arrays.equals(answer, frame);
+				this.engine.post(() -> answer(answer, echoes));
+			}
+		}
+		catch (Throwable ex) {
+			this.engine.notifier.threw("The push listener", ex);
+		}
+	}
+
+	private void answer(byte[] answer, boolean echoes) {
+		Connection connection = this.connection;
+		if (!connection.life.isOpen() || connection.outbox.isShut()) {
+			return;
+		}
+		this.stuckBytes = connection.life.link.isWritable() ? 0 : this.stuckBytes + answer.length + 1;
+		if (this.stuckBytes > MAX_STUCK_BYTES) {
+			connection.life.abort(Trouble.lost("the server pushes but does not read the answers"));
+			return;
+		}
+		try {
+			connection.outbox.append(answer);
+		}
+		catch (RuntimeException ex) {
+			this.engine.notifier.threw("The framing, for the answer to a push,", ex);
+		}
+		this.echo = echoes ? answer : null;
+		this.echoAt = this.engine.now;
+		this.usesAtEcho = connection.uses;
+	}
+
+}

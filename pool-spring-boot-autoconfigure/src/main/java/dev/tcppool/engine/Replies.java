@@ -1,0 +1,223 @@
+package dev.tcppool.engine;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.tcppool.transport.FrameReader;
+
+/**
+ * One connection's input: splits it into frames and finds whose each is.
+ */
+final class Replies {
+
+	private final Connection connection;
+
+	private final Engine engine;
+
+	private final FrameReader reader;
+
+	private final @Nullable Pushes pushes;
+
+	/**
+	 * Whether bytes that nobody asked for may turn out to be a push or a bare heartbeat.
+	 */
+	private final boolean mayBeUnasked;
+
+	/**
+	 * The calls matched in this read, with their replies. They wait for its end, because
+	 * a surplus behind them would show that the matching is off by one.
+	 */
+	private final List<Call> answered = new ArrayList<>();
+
+	private final List<byte[]> answers = new ArrayList<>();
+
+	/** The frame now arriving began while nothing was owed, so it is nobody's reply. */
+	private boolean unasked;
+
+	private boolean deaf;
+
+	private long lastReadAt;
+
+	private long count;
+
+	Replies(Connection connection) {
+		this.connection = connection;
+		this.engine = connection.engine;
+		Protocol protocol = this.engine.protocol;
+		byte[][] bareTokens = protocol.bareTokens();
+		this.reader = new FrameReader(protocol.framing, protocol.maxFrameSize, bareTokens);
+		this.pushes = (protocol.push != null) ? new Pushes(connection, protocol.push) : null;
+		this.mayBeUnasked = this.pushes != null || bareTokens.length > 0;
+	}
+
+	long lastReadAt() {
+		return this.lastReadAt;
+	}
+
+	/**
+	 * Counts the frames that went to calls.
+	 */
+	long count() {
+		return this.count;
+	}
+
+	int buffered() {
+		return this.reader.buffered();
+	}
+
+	void read(ByteBuffer bytes) {
+		this.lastReadAt = this.engine.now;
+		this.connection.heard();
+		if (this.deaf) {
+			return;
+		}
+		Trouble trouble = null;
+		try {
+			this.reader.feed(bytes);
+			byte[] frame;
+			while (trouble == null && (frame = this.reader.next()) != null) {
+				trouble = route(frame);
+			}
+			this.reader.keepRest();
+			this.unasked &= this.reader.buffered() > 0;
+			if (trouble == null && isNothingExpected() && !expectNothing()) {
+				trouble = Trouble.undeclared(this.reader.buffered() + " bytes");
+			}
+		}
+		catch (Throwable ex) {
+			trouble = Trouble.badFrame(ex);
+		}
+		this.deaf = trouble != null;
+		// Whatever a server says to one-way messages, it need not be a frame.
+		settle((this.connection.sendOnly && this.pushes == null) ? null : trouble);
+	}
+
+	/**
+	 * Takes the frame that the end of the input completes, if any.
+	 */
+	void readLast() {
+		Trouble trouble = null;
+		try {
+			byte[] frame = this.deaf ? null : this.reader.last();
+			if (frame != null) {
+				trouble = route(frame);
+			}
+		}
+		catch (Throwable ex) {
+			trouble = Trouble.badFrame(ex);
+		}
+		settle(trouble);
+	}
+
+	/**
+	 * Notes that nothing is owed now.
+	 * @return false if bytes have arrived all the same that can only be a surplus
+	 */
+	boolean expectNothing() {
+		this.unasked = this.reader.buffered() > 0 && this.engine.protocol.ordered();
+		return !this.unasked || this.mayBeUnasked;
+	}
+
+	private boolean isNothingExpected() {
+		Connection connection = this.connection;
+		return connection.ledger.isEmpty() && connection.lease == null && !connection.sendOnly
+				&& (connection.heartbeat == null || !connection.heartbeat.isPending());
+	}
+
+	private @Nullable Trouble route(byte[] frame) {
+		Connection connection = this.connection;
+		Heartbeat heartbeat = connection.heartbeat;
+		boolean unasked = this.unasked;
+		this.unasked = false;
+		this.engine.notifier.wire("<", connection.instance, frame);
+		if (heartbeat != null && this.reader.isBare(frame)) {
+			heartbeat.heardBare(frame);
+			return null;
+		}
+		if (this.pushes != null && this.pushes.claims(frame)) {
+			return (heartbeat != null && heartbeat.takesPush(frame)) ? null : this.pushes.deliver(frame);
+		}
+		if (connection.lease != null && !unasked) {
+			this.count += connection.lease.watched ? 1 : 0;
+			return connection.lease.received(frame);
+		}
+		if (connection.sendOnly) {
+			return null;
+		}
+		if (connection.ledger instanceof IdLedger ids) {
+			routeById(ids, frame);
+			return null;
+		}
+		if (!unasked && heartbeat != null && heartbeat.isPending()) {
+			return heartbeat.takesReply(frame) ? null
+					: Trouble.lost("the reply to a heartbeat did not match heartbeat.expect");
+		}
+		if (unasked || connection.ledger.isEmpty()) {
+			return Trouble.undeclared("a frame of " + frame.length + " bytes");
+		}
+		if (!answer(connection.ledger.take(frame), frame)) {
+			this.engine.notifier.lateReply(frame, connection.instance.address());
+		}
+		return null;
+	}
+
+	private void routeById(IdLedger ids, byte[] frame) {
+		int owed = ids.owed();
+		if (answer(ids.take(frame), frame)) {
+			return;
+		}
+		boolean late = ids.owed() < owed;
+		Heartbeat heartbeat = this.connection.heartbeat;
+		if ((!late && heartbeat != null && heartbeat.isPending() && heartbeat.takesReply(frame))
+				|| ids.lastWasSpent()) {
+			return;
+		}
+		String address = this.connection.instance.address();
+		if (!late) {
+			this.connection.instance
+				.noteError("a frame's id matched no request; check correlation, " + "or claim pushes with onPush");
+		}
+		this.engine.notifier.lateReply(frame, address);
+	}
+
+	private boolean answer(@Nullable Call call, byte[] frame) {
+		if (call == null) {
+			return false;
+		}
+		this.count++;
+		this.answered.add(call);
+		this.answers.add(frame);
+		return true;
+	}
+
+	private void settle(@Nullable Trouble trouble) {
+		Connection connection = this.connection;
+		boolean surplus = trouble != null && this.engine.protocol.ordered()
+				&& (trouble.kind() == Trouble.Kind.UNDECLARED
+						|| (trouble.kind() == Trouble.Kind.BAD_FRAME && connection.ledger.isEmpty()));
+		connection.spoiled |= trouble != null;
+		if (!surplus) {
+			if (this.count > 0) {
+				connection.life.prove();
+			}
+			for (int i = 0; i < this.answered.size(); i++) {
+				Call call = this.answered.get(i);
+				connection.outbox.readUpTo(call);
+				this.engine.outcomes.replied(call, this.answers.get(i));
+			}
+			this.answered.clear();
+		}
+		if (trouble != null) {
+			connection.life.fail(trouble, this.answered);
+		}
+		else if (connection.live == 0 && !connection.life.takesCalls()) {
+			connection.life.review();
+		}
+		this.answered.clear();
+		this.answers.clear();
+	}
+
+}

@@ -1,0 +1,17 @@
+package dev.tcppool.engine;
+
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+import dev.tcppool.transport.Reactor;
+
+/**
+ * What a pool runs on.
+ *
+ * @param reactor its thread, clock and network
+ * @param background runs what may block: lookups, handshakes, listeners and logs
+ * @param callbacks completes futures, unless the settings name an executor
+ * @param random used on the reactor only
+ */
+public record Resources(Reactor reactor, Executor background, Executor callbacks, RandomGenerator random) {
+}

@@ -1,0 +1,72 @@
+package dev.tcppool.engine;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Runs tasks off the reactor, one at a time and in order, with a bound on what waits.
+ * Thread-safe.
+ */
+final class SerialQueue {
+
+	private static final long MAX_BACKLOG = 64L << 20;
+
+	/** What a task costs beyond the bytes that it holds. */
+	private static final int TASK_OVERHEAD = 256;
+
+	private final Executor executor;
+
+	private final AtomicLong backlog;
+
+	private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
+
+	private final AtomicBoolean draining = new AtomicBoolean();
+
+	/**
+	 * Makes a queue.
+	 * @param backlog the bytes waiting, which several queues may share
+	 */
+	SerialQueue(Executor executor, AtomicLong backlog) {
+		this.executor = executor;
+		this.backlog = backlog;
+	}
+
+	/**
+	 * Queues a task, which must not throw.
+	 * @return false if too much is waiting
+	 */
+	boolean offer(long bytes, Runnable action) {
+		if (this.backlog.get() >= MAX_BACKLOG) {
+			return false;
+		}
+		this.backlog.addAndGet(bytes + TASK_OVERHEAD);
+		this.tasks.add(new Task(bytes + TASK_OVERHEAD, action));
+		if (this.draining.compareAndSet(false, true)) {
+			this.executor.execute(this::drain);
+		}
+		return true;
+	}
+
+	private void drain() {
+		do {
+			try {
+				Task task;
+				while ((task = this.tasks.poll()) != null) {
+					this.backlog.addAndGet(-task.cost());
+					task.action().run();
+				}
+			}
+			finally {
+				this.draining.set(false);
+			}
+		}
+		while (!this.tasks.isEmpty() && this.draining.compareAndSet(false, true));
+	}
+
+	private record Task(long cost, Runnable action) {
+	}
+
+}

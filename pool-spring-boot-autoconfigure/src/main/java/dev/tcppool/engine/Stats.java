@@ -1,0 +1,65 @@
+package dev.tcppool.engine;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+import dev.tcppool.PoolSnapshot.Outcome;
+import dev.tcppool.PoolSnapshot.Totals;
+
+/**
+ * A pool's counters, which outlast its restarts. Only refusals are counted off the
+ * reactor.
+ */
+@SuppressWarnings("EnumOrdinal")
+final class Stats {
+
+	int inFlight;
+
+	long writes;
+
+	long replies;
+
+	/**
+	 * Doubles, because nanoseconds summed over many calls in flight overflow in months.
+	 */
+	double queueNanos;
+
+	double wireNanos;
+
+	long dials;
+
+	long failedDials;
+
+	long ejections;
+
+	long retries;
+
+	private final long[] ended = new long[Outcome.values().length];
+
+	private final AtomicLongArray refused = new AtomicLongArray(Outcome.values().length);
+
+	void ended(Outcome outcome) {
+		this.ended[outcome.ordinal()]++;
+	}
+
+	void refused(Throwable failure) {
+		this.refused.incrementAndGet(Outcome.of(failure).ordinal());
+	}
+
+	Totals totals() {
+		Map<Outcome, Long> calls = new EnumMap<>(Outcome.class);
+		for (Outcome outcome : Outcome.values()) {
+			calls.put(outcome, this.ended[outcome.ordinal()] + this.refused.get(outcome.ordinal()));
+		}
+		return new Totals(Collections.unmodifiableMap(calls), this.writes, duration(this.queueNanos), this.replies,
+				duration(this.wireNanos), this.dials, this.failedDials, this.ejections, this.retries);
+	}
+
+	private static Duration duration(double nanos) {
+		return Duration.ofSeconds((long) (nanos / 1e9), (long) (nanos % 1e9));
+	}
+
+}

@@ -1,0 +1,162 @@
+package dev.tcppool.engine;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that found no connection, by priority and then by age. Calls that wait for
+ * the same thing share a lane, so that one failed try skips them all and blocks nobody
+ * else.
+ */
+final class WaitQueue {
+
+	static final Comparator<Call> ORDER = (left, right) -> {
+		int priority = Integer.compare(right.options.priority(), left.options.priority());
+		return (priority != 0) ? priority : Long.compare(left.sequence, right.sequence);
+	};
+
+	private final Map<Need, Lane> lanes = new LinkedHashMap<>();
+
+	private final PriorityQueue<Lane> unblocked = new PriorityQueue<>(
+			(left, right) -> ORDER.compare(Objects.requireNonNull(left.head), Objects.requireNonNull(right.head)));
+
+	private int size;
+
+	private long arrivals;
+
+	private long retries = Long.MIN_VALUE;
+
+	int size() {
+		return this.size;
+	}
+
+	void add(Call call) {
+		// A retry has waited once already, so it goes ahead of the calls of its priority.
+		call.sequence = call.tried.isEmpty() ? this.arrivals++ : this.retries++;
+		join(call, Need.anything(call));
+	}
+
+	void remove(Call call) {
+		Lane lane = Objects.requireNonNull(call.lane);
+		lane.calls.remove(call);
+		call.lane = null;
+		this.size--;
+		if (lane.calls.isEmpty()) {
+			this.lanes.remove(lane.need);
+		}
+	}
+
+	/**
+	 * Offers the waiters in order, until every lane is blocked.
+	 * @param placer removes the call and returns null, or says what it has to wait for
+	 */
+	void serve(Function<Call, @Nullable Need> placer) {
+		if (this.size == 0) {
+			return;
+		}
+		this.unblocked.clear();
+		this.lanes.values().forEach(this::reopen);
+		Lane lane;
+		while ((lane = this.unblocked.poll()) != null) {
+			Call call = lane.head;
+			if (call == null || lane.blocked) {
+				continue;
+			}
+			Need need = placer.apply(call);
+			if (need != null && need.equals(lane.need)) {
+				continue;
+			}
+			if (need != null) {
+				remove(call);
+				join(call, need).blocked = true;
+			}
+			if (!lane.calls.isEmpty()) {
+				reopen(lane);
+			}
+		}
+	}
+
+	/**
+	 * Forgets what the calls wait for, because the instances have changed.
+	 */
+	void regroup() {
+		List<Call> tied = new ArrayList<>();
+		this.lanes.values().stream().filter((lane) -> lane.need.isTied()).forEach((lane) -> tied.addAll(lane.calls));
+		for (Call call : tied) {
+			remove(call);
+			join(call, Need.anything(call));
+		}
+	}
+
+	private void reopen(Lane lane) {
+		lane.head = lane.calls.first();
+		lane.blocked = false;
+		this.unblocked.add(lane);
+	}
+
+	private Lane join(Call call, Need need) {
+		Lane lane = this.lanes.computeIfAbsent(need, Lane::new);
+		lane.calls.add(call);
+		call.lane = lane;
+		this.size++;
+		return lane;
+	}
+
+	/**
+	 * What a call waits for.
+	 *
+	 * @param kind the kinds need different connections
+	 * @param instance the only instance that will do
+	 * @param id an id that has to become free
+	 * @param avoid instances that will not do
+	 */
+	record Need(Call.Kind kind, @Nullable Instance instance, @Nullable Object id, List<Instance> avoid) {
+
+		private static final Need[] ANYTHING = { new Need(Call.Kind.REQUEST, null, null, List.of()),
+				new Need(Call.Kind.SEND, null, null, List.of()), new Need(Call.Kind.LEASE, null, null, List.of()) };
+
+		static Need anything(Call call) {
+			return switch (call.kind) {
+				case REQUEST -> ANYTHING[0];
+				case SEND -> ANYTHING[1];
+				case LEASE -> ANYTHING[2];
+			};
+		}
+
+		boolean isTied() {
+			return this.instance != null || this.id != null || !this.avoid.isEmpty();
+		}
+
+	}
+
+	static final class Lane {
+
+		final Need need;
+
+		private final TreeSet<Call> calls = new TreeSet<>(ORDER);
+
+		/** Fixed while the lane is in the heap, even if a better call joins. */
+		private @Nullable Call head;
+
+		private boolean blocked;
+
+		Lane(Need need) {
+			this.need = need;
+		}
+
+		int size() {
+			return this.calls.size();
+		}
+
+	}
+
+}
