@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -175,8 +176,14 @@ final class ClientSettings {
 		Stream.concat(Stream.of(this.defaults), this.services.values().stream().map(Service::entries))
 			.forEach((entries) -> {
 				List<Entry> naming = entries.stream().filter((entry) -> entry.after("load-balancer") != null).toList();
-				if (!naming.isEmpty() && read("tcp-pool", naming, null).get("load-balancer") instanceof String name) {
-					names.add(name);
+				try {
+					if (!naming.isEmpty()
+							&& read("tcp-pool", naming, null).get("load-balancer") instanceof String name) {
+						names.add(name);
+					}
+				}
+				catch (FailureAnalyzedException ex) {
+					// It is reported when its own section is read.
 				}
 			});
 		return names;

@@ -64,8 +64,7 @@ public record FramingProperties(@DefaultValue("length") @Nullable Type type,
 			return null;
 		}
 		long bytes = this.maxFrameSize.toBytes();
-		Assert.isTrue(bytes == (int) bytes,
-				"framing.max-frame-size must be above 0 and below 2GB, but is " + bytes + "B");
+		Assert.isTrue(bytes == (int) bytes, "framing.max-frame-size is far out of range at " + bytes + " bytes");
 		return (int) bytes;
 	}
 
@@ -78,7 +77,8 @@ public record FramingProperties(@DefaultValue("length") @Nullable Type type,
 	}
 
 	private static byte[] marker(Section section, String key, @Nullable Limit<Bytes> setting) {
-		Bytes bytes = (setting != null) ? setting.value() : null;
+		// The default's delimiter is no trailer for a service that has a length field.
+		Bytes bytes = section.wasMeantForAnother(key, "framing.type") ? null : Mapping.valueOf(setting);
 		if (bytes != null && bytes.looksLikeNumber()) {
 			throw section.problem(key, "could mean bytes or digits.",
 					"Write hex:03 for the byte 3, or text:03 for the two characters.");

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -73,21 +74,24 @@ final class Keys {
 
 	/** Finds the key that was most likely meant: misspelled, misplaced or cut short. */
 	static String nearest(List<String> words, List<String> keys) {
-		return Collections.min(keys, Comparator.comparingInt((key) -> distance(words, key)));
+		List<String> wrong = words.stream().filter((word) -> !word.matches("\\d+")).map(Spelling::uniform).toList();
+		return Collections.min(keys, Comparator.comparingInt((key) -> distance(wrong,
+				Stream.of(key.replace("[0]", "").split("\\.", -1)).map(Spelling::uniform).toList())));
 	}
 
-	private static int distance(List<String> words, String key) {
-		String wrong = Spelling.uniform(words);
-		String right = Spelling.uniform(key);
-		if (words.isEmpty() || key.startsWith(String.join(".", words).toLowerCase(Locale.ROOT) + ".")
-				|| (key.contains("[") && key.startsWith(words.get(0) + "["))) {
+	/** Counts typing errors, and gives each other kind of mistake a like cost. */
+	private static int distance(List<String> wrongWords, List<String> rightWords) {
+		if (Collections.indexOfSubList(rightWords, wrongWords) == 0) {
 			return 0;
 		}
-		String leaf = Spelling.uniform(key.substring(key.lastIndexOf('.') + 1));
+		String wrong = String.join("", wrongWords);
+		String right = String.join("", rightWords);
+		String leaf = rightWords.get(rightWords.size() - 1);
 		int misplaced = 2 + 2 * Math.min(Spelling.distance(wrong, leaf),
-				Spelling.distance(Spelling.uniform(words.get(words.size() - 1)), leaf));
-		int cutShort = (right.startsWith(wrong) || leaf.startsWith(wrong) || wrong.endsWith(leaf)) ? 4 : misplaced;
-		return Math.min(Spelling.distance(wrong, right), Math.min(misplaced, cutShort));
+				Spelling.distance(wrongWords.get(wrongWords.size() - 1), leaf));
+		int partly = (right.startsWith(wrong) || leaf.startsWith(wrong) || wrong.endsWith(leaf)) ? 4
+				: wrongWords.get(0).equals(rightWords.get(0)) ? 5 : misplaced;
+		return Math.min(Spelling.distance(wrong, right), Math.min(misplaced, partly));
 	}
 
 	void registerHints(RuntimeHints hints) {

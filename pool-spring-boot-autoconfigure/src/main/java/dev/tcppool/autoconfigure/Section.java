@@ -31,9 +31,12 @@ final class Section {
 
 	private final Map<String, Setting> all;
 
+	private final @Nullable Section inherited;
+
 	Section(String prefix, Map<String, Setting> own, @Nullable Section inherited) {
 		this.prefix = prefix;
 		this.own = own;
+		this.inherited = inherited;
 		this.all = new LinkedHashMap<>(own);
 		if (inherited != null) {
 			inherited.all.forEach((key, setting) -> {
@@ -113,6 +116,14 @@ final class Section {
 		return weakness(key) < weakness(other);
 	}
 
+	/**
+	 * Whether a key is inherited from beside a value of another that is overridden here.
+	 */
+	boolean wasMeantForAnother(String key, String other) {
+		Object theirs = (this.inherited != null) ? this.inherited.get(other) : null;
+		return !this.own.containsKey(key) && theirs != null && !theirs.equals(get(other));
+	}
+
 	private long weakness(String name) {
 		return within(this.all, name).stream()
 			.mapToLong((key) -> Objects.requireNonNull(this.all.get(key)).entry.rank()
@@ -170,10 +181,10 @@ final class Section {
 			description.append("\n\n    Property: " + entry.name() + "\n    Origin: " + entry.origin());
 			names.add(entry.name());
 		}
-		return new FailureAnalyzedException(description.toString(),
-				names.isEmpty() ? "Set the key under " + this.prefix + ", or correct the customizer that sets it."
-						: "Change " + String.join(" or ", names) + " as described.",
-				failure);
+		String fix = (first.lookingAt() && has(first.group()))
+				? "Change " + String.join(" or ", names) + " as described."
+				: "Set the key under " + this.prefix + ", or correct the customizer that sets it.";
+		return new FailureAnalyzedException(description.toString(), fix, failure);
 	}
 
 	/** Lists the keys whose values differ from those of another reading. */

@@ -15,7 +15,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param enabled Whether to create the pools and the server.
  * @param ioThreads Most I/O threads that the pools share. A pool stays on one of them. By
- * default it follows the number of processors.
+ * default one for each processor, up to 8.
  * @param ignoreUnknownKeys Whether to start in spite of keys under tcp-pool that this
  * version does not know.
  * @param defaults Settings for whatever a service leaves out.

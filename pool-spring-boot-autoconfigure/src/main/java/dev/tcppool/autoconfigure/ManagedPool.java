@@ -1,0 +1,162 @@
+package dev.tcppool.autoconfigure;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPool;
+import dev.tcppool.TcpPoolCustomizer;
+import dev.tcppool.actuate.PoolInstrumentation;
+import dev.tcppool.standalone.TcpPoolFactory;
+
+/**
+ * One pool, with the settings that it came from.
+ */
+final class ManagedPool {
+
+	private final String name;
+
+	private final Section initial;
+
+	private final TcpPoolCustomizer last;
+
+	private final ApplicationBeans beans;
+
+	private final AtomicBoolean closed = new AtomicBoolean();
+
+	private volatile Section section;
+
+	private volatile @Nullable Opened opened;
+
+	ManagedPool(String name, Section section, TcpPoolCustomizer last, ApplicationBeans beans) {
+		this.name = name;
+		this.initial = section;
+		this.section = section;
+		this.last = last;
+		this.beans = beans;
+	}
+
+	String name() {
+		return this.name;
+	}
+
+	Section section() {
+		return this.section;
+	}
+
+	Opened open(TcpPoolFactory factory) {
+		return open(factory, () -> {
+		});
+	}
+
+	/**
+	 * Makes the pool, unless that is done. Once the settings have proved good, the claim
+	 * runs, and may refuse the pool by throwing.
+	 */
+	Opened open(TcpPoolFactory factory, Runnable claim) {
+		Opened existing = this.opened;
+		if (existing != null) {
+			return existing;
+		}
+		// Fetching beans runs application code, which may ask for this very pool.
+		List<PoolInstrumentation> instrumentations = this.beans.all(PoolInstrumentation.class);
+		TcpPool pool = configure(this.section, (settings) -> factory.create(this.name, settings));
+		boolean kept = false;
+		try {
+			synchronized (this) {
+				Opened opened = this.opened;
+				if (opened == null) {
+					opened = new Opened(pool, decorate(pool, instrumentations), instrumentations);
+					claim.run();
+					this.opened = opened;
+					kept = true;
+					instrumentations.forEach((instrumentation) -> instrumentation.added(pool));
+				}
+				return opened;
+			}
+		}
+		finally {
+			if (!kept) {
+				pool.close();
+			}
+		}
+	}
+
+	private PooledTcpTemplate decorate(TcpPool pool, List<PoolInstrumentation> instrumentations) {
+		PooledTcpTemplate template = pool.template();
+		for (PoolInstrumentation instrumentation : instrumentations) {
+			template = instrumentation.decorate(this.name, template);
+		}
+		return template;
+	}
+
+	/** Applies new settings, and gives the keys that differ from those at the start. */
+	List<String> reconfigure(Section changed) {
+		ifOpen((pool) -> configure(changed, (settings) -> {
+			pool.reconfigure(settings);
+			return pool;
+		}));
+		this.section = changed;
+		return changed.differences(this.initial);
+	}
+
+	private TcpPool configure(Section section, Function<TcpPoolCustomizer, TcpPool> target) {
+		List<TcpPoolCustomizer> customizers = new ArrayList<>(this.beans.all(TcpPoolCustomizer.class));
+		customizers.add(this.last);
+		try {
+			ServiceMapper mapper = new ServiceMapper(section, new Customizations(this.name, customizers), this.beans);
+			// Noted first, so that no bean is created under one of the library's locks.
+			return target.apply(new Customizations(this.name, List.of(mapper))::applyTo);
+		}
+		catch (IllegalArgumentException ex) {
+			throw section.report(ex);
+		}
+	}
+
+	void ifOpen(Consumer<TcpPool> action) {
+		Opened opened = this.opened;
+		if (opened != null && !this.closed.get()) {
+			action.accept(opened.pool);
+		}
+	}
+
+	/** Closes the pool and then forgets it; false if someone else does that. */
+	boolean close(Runnable forget) {
+		if (!this.closed.compareAndSet(false, true)) {
+			return false;
+		}
+		Opened opened;
+		synchronized (this) {
+			opened = this.opened;
+		}
+		try {
+			if (opened != null) {
+				opened.pool.close();
+				opened.instrumentations.forEach((instrumentation) -> instrumentation.removed(opened.pool));
+			}
+		}
+		finally {
+			forget.run();
+		}
+		return true;
+	}
+
+	/** Puts a start-up report on one line, for a log or an exception. */
+	static String oneLine(FailureAnalyzedException report) {
+		return (report.getMessage() + "\n" + report.analysis().getAction()).replaceAll("\\.?\\s*\\n\\s*", ". ");
+	}
+
+	/**
+	 * The pool, and the template that the application gets.
+	 */
+	record Opened(TcpPool pool, PooledTcpTemplate template, List<PoolInstrumentation> instrumentations) {
+	}
+
+}

@@ -1,0 +1,102 @@
+package dev.tcppool.autoconfigure;
+
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.core.env.Environment;
+
+import dev.tcppool.TcpPool;
+
+/**
+ * Applies changed properties to the running pools. A service with a bad value keeps all
+ * its old settings.
+ */
+final class PoolRefresher {
+
+	private static final Logger logger = LoggerFactory.getLogger(PoolRefresher.class);
+
+	/** The keys that {@link TcpPool#reconfigure} leaves as they were. */
+	static final Pattern NEEDS_RESTART = Pattern
+		.compile("mode|charset|callbacks|one-way-replies|wire-log|(framing|correlation|heartbeat|socket|ssl)\\..*");
+
+	private final PoolRegistry registry;
+
+	private final Environment environment;
+
+	private final Section initialRoot;
+
+	/** The services that the properties have named, at the start or since. */
+	private final Set<String> configured;
+
+	/** One refresh sends two events; what the first reported, the second need not. */
+	private Set<String> reported = Set.of();
+
+	PoolRefresher(PoolRegistry registry, Environment environment) {
+		this.registry = registry;
+		this.environment = environment;
+		this.initialRoot = registry.settings().root();
+		this.configured = new HashSet<>(registry.settings().names());
+	}
+
+	synchronized void refresh(boolean repeatReports) {
+		Set<String> reports = new LinkedHashSet<>();
+		attempt("All pools keep their settings", reports, () -> {
+			ClientSettings settings = new ClientSettings(this.environment);
+			Section root = settings.root();
+			this.registry.use(settings);
+			reportRestart(root, root.differences(this.initialRoot), Pattern.compile("enabled|io-threads"), reports);
+			for (ManagedPool pool : this.registry.managed()) {
+				attempt("The pool " + Spelling.quote(pool.name()) + " keeps its settings", reports,
+						() -> update(pool, settings, reports));
+			}
+			for (String name : settings.names()) {
+				attempt("The new service " + Spelling.quote(name) + " gets no pool", reports, () -> add(name));
+			}
+		});
+		reports.stream().filter((report) -> repeatReports || !this.reported.contains(report)).forEach(logger::warn);
+		this.reported = reports;
+	}
+
+	private void update(ManagedPool pool, ClientSettings settings, Set<String> reports) {
+		if (this.configured.contains(pool.name()) && !settings.names().contains(pool.name())) {
+			reports.add(pool.section().prefix() + " is gone, but its pool stays as it was until a restart");
+			return;
+		}
+		Section section = settings.service(pool.name());
+		reportRestart(section, pool.reconfigure(section), NEEDS_RESTART, reports);
+	}
+
+	private void add(String name) {
+		if (!this.configured.contains(name) && !this.registry.names().contains(name)) {
+			this.registry.add(name, (builder) -> {
+			});
+			logger.info("Added the pool {}. TcpPools has it now; its bean comes with a restart", Spelling.quote(name));
+		}
+		this.configured.add(name);
+	}
+
+	private static void reportRestart(Section section, List<String> changed, Pattern fixed, Set<String> reports) {
+		changed.stream()
+			.filter(fixed.asMatchPredicate())
+			.forEach((key) -> reports.add(section.prefix() + "." + key + " has changed, which takes a restart"));
+	}
+
+	private static void attempt(String consequence, Set<String> reports, Runnable step) {
+		try {
+			step.run();
+		}
+		catch (RuntimeException ex) {
+			// Not thrown on: the refresh has other pools and other listeners to reach.
+			reports.add(consequence + ": "
+					+ ((ex instanceof FailureAnalyzedException report) ? ManagedPool.oneLine(report) : ex.toString()));
+		}
+	}
+
+}

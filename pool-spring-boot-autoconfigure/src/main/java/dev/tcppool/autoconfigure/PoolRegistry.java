@@ -1,0 +1,186 @@
+package dev.tcppool.autoconfigure;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
+
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.Assert;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPool;
+import dev.tcppool.TcpPoolCustomizer;
+import dev.tcppool.TcpPools;
+import dev.tcppool.standalone.TcpPoolFactory;
+
+/**
+ * The application's pools. Those from the properties are made when first needed, and at
+ * the latest when the context starts.
+ */
+final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
+
+	/** Negative, so that pools outlast the web server and the beans that call them. */
+	static final int PHASE = Integer.MIN_VALUE / 2;
+
+	private final ApplicationBeans beans;
+
+	private final TcpPoolFactory factory;
+
+	private final Map<String, ManagedPool> pools = new ConcurrentSkipListMap<>();
+
+	private volatile ClientSettings settings;
+
+	private volatile boolean running;
+
+	private volatile boolean closed;
+
+	PoolRegistry(ConfigurableApplicationContext context) {
+		this.beans = new ApplicationBeans(context);
+		this.settings = new ClientSettings(context.getEnvironment());
+		Section root = this.settings.root();
+		use(this.settings);
+		this.settings.names().forEach((name) -> this.pools.put(name, newPool(name, (builder) -> {
+		})));
+		try {
+			this.factory = (root.get("io-threads") instanceof Integer threads) ? new TcpPoolFactory(threads)
+					: new TcpPoolFactory();
+		}
+		catch (IllegalArgumentException ex) {
+			throw root.report(ex);
+		}
+	}
+
+	ClientSettings settings() {
+		return this.settings;
+	}
+
+	/**
+	 * Takes these settings for the pools made from now on, unless their defaults are bad.
+	 */
+	void use(ClientSettings settings) {
+		settings.defaults();
+		this.beans.reserveBalancers(settings.loadBalancerNames());
+		this.settings = settings;
+	}
+
+	private ManagedPool newPool(String name, TcpPoolCustomizer last) {
+		return new ManagedPool(name, this.settings.service(name), last, this.beans);
+	}
+
+	Collection<ManagedPool> managed() {
+		return this.pools.values();
+	}
+
+	/** Reads health.critical. */
+	boolean isCritical(String name) {
+		ManagedPool pool = this.pools.get(name);
+		return pool == null || !Boolean.FALSE.equals(pool.section().get("health.critical"));
+	}
+
+	@Override
+	public PooledTcpTemplate get(String name) {
+		return find(name).open(this.factory).template();
+	}
+
+	@Override
+	public TcpPool pool(String name) {
+		return find(name).open(this.factory).pool();
+	}
+
+	private ManagedPool find(String name) {
+		ManagedPool pool = this.pools.get(name);
+		if (pool == null) {
+			throw new IllegalArgumentException("There is no pool " + Spelling.quote(name) + " among " + names());
+		}
+		return pool;
+	}
+
+	@Override
+	public Set<String> names() {
+		return Collections.unmodifiableSet(new TreeSet<>(this.pools.keySet()));
+	}
+
+	@Override
+	public PooledTcpTemplate create(String name, TcpPoolCustomizer settings) {
+		try {
+			return add(name, settings);
+		}
+		catch (FailureAnalyzedException ex) {
+			throw new IllegalArgumentException(ManagedPool.oneLine(ex), ex);
+		}
+	}
+
+	PooledTcpTemplate add(String name, TcpPoolCustomizer settings) {
+		Assert.hasText(name, "A pool needs a name");
+		Assert.state(!this.closed, "The application has shut down");
+		String taken = "There is already a pool " + Spelling.quote(name);
+		Assert.isTrue(!this.pools.containsKey(name), taken);
+		ManagedPool pool = newPool(name, settings);
+		// The name is claimed last, so that names() never lists a pool with bad settings.
+		ManagedPool.Opened opened = pool.open(this.factory,
+				() -> Assert.isTrue(this.pools.putIfAbsent(name, pool) == null, taken));
+		synchronized (this) {
+			if (this.running) {
+				pool.ifOpen(TcpPool::start);
+			}
+		}
+		return opened.template();
+	}
+
+	@Override
+	public boolean remove(String name) {
+		ManagedPool pool = this.pools.get(name);
+		// The name stays taken until the pool's meters are gone.
+		return pool != null && pool.close(() -> this.pools.remove(name, pool));
+	}
+
+	@Override
+	public void start() {
+		// All are checked before any of them dials.
+		this.pools.values().forEach((pool) -> pool.open(this.factory));
+		synchronized (this) {
+			this.running = true;
+			this.pools.values().forEach((pool) -> pool.ifOpen(TcpPool::start));
+		}
+	}
+
+	@Override
+	public void stop() {
+		synchronized (this) {
+			this.running = false;
+		}
+		// In parallel, so that the drain timeouts do not add up.
+		Executor threads = (task) -> new Thread(task, "tcp-pool-stop").start();
+		CompletableFuture
+			.allOf(this.pools.values()
+				.stream()
+				.map((pool) -> CompletableFuture.runAsync(() -> pool.ifOpen(TcpPool::stop), threads))
+				.toArray(CompletableFuture<?>[]::new))
+			.join();
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return PHASE;
+	}
+
+	@Override
+	public void destroy() {
+		this.closed = true;
+		this.factory.close();
+	}
+
+}

@@ -1,0 +1,59 @@
+package dev.tcppool.autoconfigure;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPools;
+
+/**
+ * Defines {@link TcpPools}, and a {@link PooledTcpTemplate} for each service under
+ * {@code tcp-pool.services}.
+ */
+@AutoConfiguration
+@Conditional(OnTcpPoolEnabled.class)
+@Import(TemplateRegistrar.class)
+@ImportRuntimeHints(TcpPoolRuntimeHints.class)
+public final class TcpPoolAutoConfiguration {
+
+	TcpPoolAutoConfiguration() {
+	}
+
+	@Bean
+	@ConditionalOnMissingBean(value = TcpPools.class, search = SearchStrategy.CURRENT)
+	PoolRegistry tcpPools(ConfigurableApplicationContext context) {
+		return new PoolRegistry(context);
+	}
+
+	@Bean
+	static TemplateRegistrar.Qualifiers tcpTemplateQualifiers(Environment environment) {
+		return new TemplateRegistrar.Qualifiers(environment);
+	}
+
+	@Bean
+	@ConditionalOnBean(value = PoolRegistry.class, search = SearchStrategy.CURRENT)
+	@ConditionalOnClass(name = "org.springframework.cloud.client.discovery.event.HeartbeatEvent")
+	CloudListeners.Registry tcpPoolRegistryListener(ObjectProvider<PoolRegistry> pools) {
+		return new CloudListeners.Registry(pools);
+	}
+
+	@Bean
+	@Lazy(false)
+	@ConditionalOnBean(value = PoolRegistry.class, search = SearchStrategy.CURRENT)
+	@ConditionalOnClass(name = "org.springframework.cloud.context.environment.EnvironmentChangeEvent")
+	CloudListeners.Refresh tcpPoolRefreshListener(ObjectProvider<PoolRegistry> pools, Environment environment) {
+		return new CloudListeners.Refresh(pools, environment);
+	}
+
+}

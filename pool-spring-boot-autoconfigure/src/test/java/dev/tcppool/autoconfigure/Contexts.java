@@ -1,0 +1,176 @@
+package dev.tcppool.autoconfigure;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.env.PropertiesPropertySourceLoader;
+import org.springframework.boot.env.PropertySourceLoader;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cloud.client.DefaultServiceInstance;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+import dev.tcppool.TcpPoolBuilder;
+import dev.tcppool.testing.Script;
+import dev.tcppool.testing.ScriptedServer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Starts the client's auto-configuration on settings as users write them. A source added
+ * later is the stronger one.
+ */
+final class Contexts {
+
+	static final String ORDERS = "tcp-pool.services.orders.";
+
+	static final Duration PATIENCE = Duration.ofSeconds(60);
+
+	private final List<PropertySource<?>> sources = new ArrayList<>();
+
+	static Contexts from() {
+		return new Contexts();
+	}
+
+	Contexts yaml(String text) {
+		return load(new YamlPropertySourceLoader(), "application.yml", text);
+	}
+
+	Contexts properties(String... lines) {
+		return load(new PropertiesPropertySourceLoader(), "application.properties", String.join("\n", lines));
+	}
+
+	/** Takes keys of the service "orders", with semicolons between them. */
+	Contexts orders(String keys) {
+		return properties(prefixed(ORDERS, keys));
+	}
+
+	static String[] prefixed(String prefix, String keys) {
+		return Stream.of(keys.split("; ")).map((line) -> prefix + line).toArray(String[]::new);
+	}
+
+	Contexts variables(String... assignments) {
+		Map<String, Object> variables = new LinkedHashMap<>();
+		Stream.of(assignments).map((line) -> line.split("=", 2)).forEach((pair) -> variables.put(pair[0], pair[1]));
+		return source(new SystemEnvironmentPropertySource(this.sources.size() + "-systemEnvironment", variables));
+	}
+
+	Contexts source(PropertySource<?> source) {
+		this.sources.add(source);
+		return this;
+	}
+
+	private Contexts load(PropertySourceLoader loader, String file, String text) {
+		try {
+			this.sources.addAll(loader.load(this.sources.size() + file,
+					new ByteArrayResource(text.getBytes(StandardCharsets.UTF_8), file)));
+			return this;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	ConfigurableEnvironment environment() {
+		return addTo(new StandardEnvironment());
+	}
+
+	private ConfigurableEnvironment addTo(ConfigurableEnvironment environment) {
+		this.sources.forEach(environment.getPropertySources()::addFirst);
+		ConfigurationPropertySources.attach(environment);
+		return environment;
+	}
+
+	ServiceProperties service(String name) {
+		return new ClientSettings(environment()).service(name).bind(ServiceProperties.class);
+	}
+
+	/** Maps the service "orders" without making a pool. */
+	void applyTo(TcpPoolBuilder builder) {
+		try (GenericApplicationContext context = new GenericApplicationContext()) {
+			context.registerBean(DiscoveryClient.class, () -> registry((id) -> List.of()));
+			context.refresh();
+			new ServiceMapper(new ClientSettings(environment()).service("orders"),
+					new Customizations("orders", List.of()), new ApplicationBeans(context))
+				.customize(builder);
+		}
+	}
+
+	ApplicationContextRunner runner() {
+		return new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(TcpPoolAutoConfiguration.class))
+			.withInitializer((context) -> addTo(context.getEnvironment()));
+	}
+
+	/** Runs with a registry that lists nothing, so that nothing is dialled. */
+	ApplicationContextRunner runnerWithEmptyRegistry() {
+		return runner().withBean(DiscoveryClient.class, () -> registry((id) -> List.of()));
+	}
+
+	String report() {
+		return report(runnerWithEmptyRegistry());
+	}
+
+	/** Gives the description and the action of the failed start-up. */
+	static String report(ApplicationContextRunner runner) {
+		AtomicReference<String> report = new AtomicReference<>();
+		runner.run((context) -> {
+			assertThat(context).hasFailed();
+			Throwable failure = context.getStartupFailure();
+			while (!(failure instanceof FailureAnalyzedException) && failure.getCause() != null) {
+				failure = failure.getCause();
+			}
+			assertThat(failure).isInstanceOf(FailureAnalyzedException.class);
+			report.set(failure.getMessage() + "\n" + ((FailureAnalyzedException) failure).analysis().getAction());
+		});
+		return report.get();
+	}
+
+	static DiscoveryClient registry(Function<String, List<ScriptedServer>> servers) {
+		return new DiscoveryClient() {
+
+			@Override
+			public String description() {
+				return "test";
+			}
+
+			@Override
+			public List<ServiceInstance> getInstances(String id) {
+				return servers.apply(id)
+					.stream()
+					.<ServiceInstance>map(
+							(server) -> new DefaultServiceInstance(null, id, "127.0.0.1", server.port(), false))
+					.toList();
+			}
+
+			@Override
+			public List<String> getServices() {
+				return List.of();
+			}
+
+		};
+	}
+
+	static ScriptedServer answering(String reply) {
+		return ScriptedServer.start(Script.replying((request) -> reply));
+	}
+
+}
