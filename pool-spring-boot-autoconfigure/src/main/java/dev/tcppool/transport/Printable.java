@@ -2,6 +2,8 @@ package dev.tcppool.transport;
 
 import java.nio.charset.StandardCharsets;
 
+import io.netty.handler.ssl.NotSslRecordException;
+
 /**
  * Makes outside text safe for one line of a log or a message.
  */
@@ -38,7 +40,8 @@ public final class Printable {
 		while (type.isAnonymousClass() || type.getName().startsWith("io.netty.channel.AbstractChannel$")) {
 			type = type.getSuperclass();
 		}
-		String message = failure.getMessage();
+		// Netty's own message goes on with a dump of everything that it read.
+		String message = (failure instanceof NotSslRecordException) ? "not an SSL/TLS record" : failure.getMessage();
 		return type.getSimpleName() + ((message != null) ? ": " + text(message) : "");
 	}
 
@@ -48,7 +51,8 @@ public final class Printable {
 	 * @return a plain refusal's message, or else the type too
 	 */
 	public static String reason(Throwable failure) {
-		String message = failure.getMessage();
+		// Netty's own message goes on with a dump of everything that it read.
+		String message = (failure instanceof NotSslRecordException) ? "not an SSL/TLS record" : failure.getMessage();
 		return (failure.getClass() == IllegalArgumentException.class && message != null) ? text(message)
 				: failure(failure);
 	}
