@@ -69,6 +69,12 @@ public final class Client implements AutoCloseable {
 		return send(request).receive();
 	}
 
+	/** Sends text as it is, half-closes, and reads all that comes back. */
+	public String exchangeRaw(String text) throws IOException {
+		write(bytes(text)).socket.shutdownOutput();
+		return new String(this.in.readAllBytes(), StandardCharsets.UTF_8);
+	}
+
 	List<String> receive(int count) throws IOException {
 		List<String> replies = new ArrayList<>();
 		while (replies.size() < count) {
