@@ -1,0 +1,150 @@
+package dev.tcppool.autoconfigure;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
+
+import dev.tcppool.actuate.TcpServerHealthIndicator;
+import dev.tcppool.protocol.JsonConverter;
+import dev.tcppool.server.TcpHandler;
+import dev.tcppool.server.TcpServer;
+import dev.tcppool.server.TcpServerBuilder;
+import dev.tcppool.server.TcpServerCustomizer;
+
+/**
+ * Runs a {@link TcpServer} for the application's {@link TcpHandler} when
+ * {@code tcp-pool.server.port} is set.
+ */
+@AutoConfiguration
+@Conditional(TcpServerAutoConfiguration.OnPort.class)
+@ImportRuntimeHints(TcpServerAutoConfiguration.Hints.class)
+public final class TcpServerAutoConfiguration {
+
+	TcpServerAutoConfiguration() {
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	TcpServer tcpServer(ConfigurableApplicationContext context, ObjectProvider<TcpServerCustomizer> customizers,
+			ObjectProvider<SslBundles> bundles) {
+		Section section = TcpServerProperties.read(context.getEnvironment());
+		TcpServerBuilder builder = TcpServer.builder(handler(context, section));
+		if (Threading.VIRTUAL.isActive(context.getEnvironment())) {
+			builder.virtualThreads(new VirtualThreadTaskExecutor("tcp-server-worker-").getVirtualThreadFactory());
+		}
+		try {
+			section.bind(TcpServerProperties.class).applyTo(builder, section, new BundleTls(bundles.getIfAvailable()));
+			customizers.orderedStream().forEach((customizer) -> customizer.customize(builder));
+			return builder.build();
+		}
+		catch (IllegalArgumentException ex) {
+			throw section.report(ex);
+		}
+	}
+
+	private static TcpHandler handler(ConfigurableApplicationContext context, Section section) {
+		TcpHandler handler = context.getBeanProvider(TcpHandler.class).getIfUnique();
+		if (handler == null) {
+			String[] names = context.getBeanNamesForType(TcpHandler.class);
+			throw (names.length == 0)
+					? section.problem("port", "is set, but there is no TcpHandler bean to answer requests.",
+							"Define a dev.tcppool.server.TcpHandler bean, or remove the port.")
+					: new FailureAnalyzedException(
+							"The TCP server takes one TcpHandler bean, but there are " + String.join(", ", names) + ".",
+							"Make one of them @Primary.");
+		}
+		return ClassUtils.isPresent("tools.jackson.databind.json.JsonMapper", context.getClassLoader())
+				? Json.applyTo(handler, context) : handler;
+	}
+
+	@Bean
+	TcpServerLifecycle tcpServerLifecycle(TcpServer server, ConfigurableApplicationContext context) {
+		return new TcpServerLifecycle(server, context);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.cloud.client.serviceregistry.Registration")
+	static class RegistrationConfiguration {
+
+		@Bean
+		TcpServerRegistration tcpServerRegistration(TcpServerLifecycle lifecycle,
+				ConfigurableApplicationContext context) {
+			return new TcpServerRegistration(lifecycle, context);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
+	static class HealthConfiguration {
+
+		@Bean
+		@ConditionalOnEnabledHealthIndicator("tcp-server")
+		@ConditionalOnMissingBean(name = "tcpServerHealthIndicator")
+		TcpServerHealthIndicator tcpServerHealthIndicator(TcpServer server) {
+			return new TcpServerHealthIndicator(server);
+		}
+
+	}
+
+	/**
+	 * Keeps Jackson's classes from loading until they are known to be there.
+	 */
+	private static final class Json {
+
+		static TcpHandler applyTo(TcpHandler handler, BeanFactory beans) {
+			JsonMapper mapper = beans.getBeanProvider(JsonMapper.class).getIfUnique();
+			return (mapper != null) ? handler.withConverter(new JsonConverter(mapper)) : handler;
+		}
+
+	}
+
+	/**
+	 * Reads the whole section, so that a misspelt port is reported and not just absent.
+	 */
+	static final class OnPort extends SpringBootCondition {
+
+		@Override
+		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			if (!Switches.enabled(context.getEnvironment())) {
+				return ConditionOutcome.noMatch("tcp-pool.enabled is false");
+			}
+			Integer port = Mapping
+				.valueOf(TcpServerProperties.read(context.getEnvironment()).bind(TcpServerProperties.class).port());
+			return new ConditionOutcome(port != null, "tcp-pool.server.port is " + ((port != null) ? port : "not set"));
+		}
+
+	}
+
+	static final class Hints implements RuntimeHintsRegistrar {
+
+		@Override
+		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+			Keys.of(TcpServerProperties.class).registerHints(hints);
+		}
+
+	}
+
+}

@@ -1,0 +1,226 @@
+package dev.tcppool.autoconfigure;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+import io.netty.pkitesting.X509Bundle;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundleKey;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.ssl.SslManagerBundle;
+import org.springframework.boot.ssl.SslOptions;
+import org.springframework.boot.ssl.SslStoreBundle;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+import dev.tcppool.protocol.Framings;
+import dev.tcppool.server.Client;
+import dev.tcppool.server.TcpHandler;
+import dev.tcppool.server.TcpServer;
+import dev.tcppool.server.TcpServerCustomizer;
+import dev.tcppool.testing.Authority;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+/**
+ * From properties and a handler bean to a listening server.
+ */
+class TcpServerAutoConfigurationTests {
+
+	private final ApplicationContextRunner bare = new ApplicationContextRunner()
+		.withConfiguration(AutoConfigurations.of(TcpServerAutoConfiguration.class))
+		.withPropertyValues("tcp-pool.server.address=127.0.0.1");
+
+	private final ApplicationContextRunner listening = this.bare.withPropertyValues("tcp-pool.server.port=0");
+
+	private final ApplicationContextRunner echo = this.listening.withBean(TcpHandler.class, () -> (request) -> request);
+
+	private static int port(ApplicationContext context) {
+		return context.getEnvironment().getRequiredProperty("local.tcp.port", int.class);
+	}
+
+	private static String call(ApplicationContext context, String request) throws Exception {
+		try (Client client = new Client(port(context))) {
+			return client.call(request);
+		}
+	}
+
+	private static String report(AssertableApplicationContext context) {
+		Throwable cause = context.getStartupFailure();
+		while (cause != null && !(cause instanceof FailureAnalyzedException)) {
+			cause = cause.getCause();
+		}
+		assertThat(cause).as("a start-up report in %s", context.getStartupFailure()).isNotNull();
+		return cause.getMessage();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "other=1", "tcp-pool.server.port=none", "tcp-pool.server.port=0,tcp-pool.enabled=false" })
+	void thereIsNoServerWithoutAPort(String properties) {
+		this.bare.withPropertyValues(properties.split(","))
+			.run((context) -> assertThat(context).doesNotHaveBean(TcpServer.class));
+	}
+
+	@Test
+	void theServerFollowsTheContextAndItsHealthFollowsTheServer() {
+		this.echo.run((context) -> {
+			HealthIndicator health = context.getBean("tcpServerHealthIndicator", HealthIndicator.class);
+			assertThat(call(context, "a")).isEqualTo("a");
+			assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+			assertThat(health.health().getDetails()).containsEntry("port", port(context));
+			context.stop();
+			assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+			context.start();
+			assertThat(call(context, "b")).isEqualTo("b");
+		});
+	}
+
+	@Test
+	void environmentVariablesSetTheFramingAndTheHeartbeat() {
+		Map<String, Object> variables = Map.of("TCP_POOL_SERVER_FRAMING_TYPE", "lf", "TCPPOOL_SERVER_HEARTBEAT_REQUEST",
+				"PING", "TCP_POOL_SERVER_HEARTBEAT_REPLY", "PONG");
+		this.echo
+			.withInitializer((context) -> context.getEnvironment()
+				.getPropertySources()
+				.addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
+			.run((context) -> {
+				try (Client client = new Client(port(context))) {
+					assertThat(client.exchangeRaw("a\nPING\n")).isEqualTo("a\nPONG\n");
+				}
+			});
+	}
+
+	@Test
+	void aCustomizerBeatsTheProperties() {
+		this.echo.withBean(TcpServerCustomizer.class, () -> (builder) -> builder.framing(Framings.fixed(2)))
+			.run((context) -> {
+				try (Client client = new Client(port(context))) {
+					assertThat(client.exchangeRaw("abcde")).isEqualTo("abcd");
+				}
+			});
+	}
+
+	@Test
+	void jsonUsesTheApplicationsMapper() {
+		TcpHandler handler = TcpHandler.json(Order.class, (order) -> new Order(order.itemCount() + 1))
+			.onError((request, failure) -> failure.toString().getBytes(StandardCharsets.UTF_8));
+		this.listening.withConfiguration(AutoConfigurations.of(JacksonAutoConfiguration.class))
+			.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
+			.withBean(TcpHandler.class, () -> handler)
+			.run((context) -> assertThat(call(context, "{\"item_count\":1}")).isEqualTo("{\"item_count\":2}"));
+	}
+
+	@Test
+	@EnabledForJreRange(minVersion = 21)
+	void workersAreVirtualWhenTheApplicationSaysSo() {
+		ApplicationContextRunner runner = this.listening.withBean(TcpHandler.class,
+				() -> TcpHandler.text((request) -> Thread.currentThread().toString()));
+		runner.run((context) -> assertThat(call(context, "")).startsWith("Thread["));
+		runner.withPropertyValues("spring.threads.virtual.enabled=true")
+			.run((context) -> assertThat(call(context, "")).startsWith("VirtualThread["));
+	}
+
+	@Test
+	void theOptionalLibrariesAreNotNeeded() {
+		this.echo
+			.withClassLoader(new FilteredClassLoader("io.micrometer", "tools.jackson", "org.springframework.cloud",
+					"org.springframework.boot.health"))
+			.run((context) -> {
+				assertThat(call(context, "a")).isEqualTo("a");
+				assertThat(context).doesNotHaveBean("tcpServerMetrics").doesNotHaveBean("tcpServerRegistration");
+			});
+	}
+
+	@Test
+	void aBundleGivesMutualTlsAndItsRenewalReachesNewConnections() {
+		Authority first = new Authority("first");
+		Authority second = new Authority("second");
+		DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry("server", bundle(first));
+		this.echo.withBean(SslBundles.class, () -> bundles)
+			.withPropertyValues("tcp-pool.server.ssl.bundle=server", "tcp-pool.server.ssl.client-auth=need")
+			.run((context) -> {
+				assertThat(callOverTls(context, first, first.issue("client"))).isEqualTo("a");
+				assertThatIOException().isThrownBy(() -> callOverTls(context, first, null));
+				bundles.updateBundle("server", bundle(second));
+				assertThat(callOverTls(context, second, second.issue("client"))).isEqualTo("a");
+			});
+	}
+
+	private static SslBundle bundle(Authority authority) {
+		try {
+			return SslBundle.of(SslStoreBundle.NONE, SslBundleKey.NONE, SslOptions.NONE, "TLS", SslManagerBundle
+				.of(authority.issue("localhost").toKeyManagerFactory(), authority.root().toTrustManagerFactory()));
+		}
+		catch (Exception ex) {
+			throw new IllegalStateException(ex);
+		}
+	}
+
+	private static String callOverTls(ApplicationContext context, Authority trust, X509Bundle identity)
+			throws Exception {
+		try (Client client = new Client(trust.trustedBy(identity)
+			.getSocketFactory()
+			.createSocket(InetAddress.getLoopbackAddress(), port(context)))) {
+			return client.call("a");
+		}
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			prot=1                               | prot
+			port=70000                           | port must be from 0 to 65535
+			threading=many                       | threading
+			max-connections=0                    | max-connections must be 1 or more
+			max-buffered-size=1KB                | max-buffered-size must be at least
+			frame-timeout=0s                     | frame-timeout must be more than zero
+			threading=single;worker-threads=2    | worker-threads
+			threading=workers;io-threads=2       | io-threads
+			framing.type=lf;framing.size=2       | framing.size
+			heartbeat.reply=PONG                 | heartbeat.reply
+			framing.type=fixed;framing.size=2;heartbeat.request=PING | heartbeat.request cannot be framed
+			ssl.enabled=true                     | ssl.bundle is missing
+			ssl.bundle=absent                    | ssl.bundle
+			ssl.client-auth=need                 | ssl.client-auth needs TLS
+			""")
+	void aBadSettingStopsStartUpAndIsNamed(String settings, String expected) {
+		this.echo.withPropertyValues(settings.replaceAll("(^|;)", "$1tcp-pool.server.").split(";"))
+			.run((context) -> assertThat(report(context)).contains("tcp-pool.server." + expected));
+	}
+
+	@Test
+	void aMissingOrAmbiguousHandlerIsReported() {
+		this.listening.run((context) -> assertThat(report(context)).contains("no TcpHandler bean"));
+		this.echo.withBean("second", TcpHandler.class, () -> (request) -> null)
+			.run((context) -> assertThat(report(context)).contains("tcpHandler, second"));
+	}
+
+	@Test
+	void aPortInUseIsReported() throws Exception {
+		try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+			this.echo.withPropertyValues("tcp-pool.server.port=" + taken.getLocalPort())
+				.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "cannot be used"));
+		}
+	}
+
+	record Order(int itemCount) {
+	}
+
+}

@@ -1,0 +1,164 @@
+package dev.tcppool.autoconfigure;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+import org.junit.jupiter.api.Test;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cloud.client.DefaultServiceInstance;
+import org.springframework.cloud.client.discovery.event.InstancePreRegisteredEvent;
+import org.springframework.cloud.client.serviceregistry.AutoServiceRegistration;
+import org.springframework.cloud.client.serviceregistry.Registration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextAware;
+import org.springframework.context.SmartLifecycle;
+
+import dev.tcppool.server.Client;
+import dev.tcppool.server.TcpHandler;
+import dev.tcppool.server.TcpServer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/**
+ * The order of listening, registering, deregistering and closing.
+ */
+class TcpServerRegistrationTests {
+
+	private final Entry entry = new Entry();
+
+	private final Registrar registrar = new Registrar(this.entry);
+
+	private final ApplicationContextRunner server = new ApplicationContextRunner()
+		.withConfiguration(AutoConfigurations.of(TcpServerAutoConfiguration.class))
+		.withPropertyValues("tcp-pool.server.address=127.0.0.1", "tcp-pool.server.port=0")
+		.withBean(TcpHandler.class, () -> (request) -> request);
+
+	private final ApplicationContextRunner registered = this.server.withBean(Registrar.class, () -> this.registrar);
+
+	private static int port(ApplicationContext context) {
+		return context.getBean(TcpServer.class).port();
+	}
+
+	@Test
+	void thePortIsOpenAndPublishedWhenTheApplicationRegisters() {
+		this.registered.run((context) -> assertThat(this.registrar.events)
+			.containsExactly("register " + port(context) + " listening=true"));
+	}
+
+	@Test
+	void aPortThatTheUserPublishesIsKept() {
+		this.entry.getMetadata().put("tcp-port", "19000");
+		this.registered
+			.run((context) -> assertThat(this.registrar.events).containsExactly("register 19000 listening=true"));
+	}
+
+	@Test
+	void publishingCanBeTurnedOff() {
+		this.registered.withPropertyValues("tcp-pool.server.registration.enabled=false")
+			.run((context) -> assertThat(this.registrar.events).containsExactly("register null listening=false"));
+	}
+
+	@Test
+	void anApplicationThatRegistersByItselfFindsThePortInItsRegistration() {
+		this.server.withBean(Entry.class, () -> this.entry)
+			.run((context) -> assertThat(this.entry.getMetadata()).containsEntry("tcp-port", "" + port(context)));
+	}
+
+	@Test
+	void afterDeregisteringTheServerServesUntilItsClientsHaveLeft() {
+		this.registered.withPropertyValues("tcp-pool.server.registration.notice-timeout=5m").run((context) -> {
+			TcpServer server = context.getBean(TcpServer.class);
+			CompletableFuture<Void> closed;
+			try (Client client = new Client(server.port())) {
+				client.call("a");
+				closed = CompletableFuture.runAsync(context::close);
+				await().atMost(Duration.ofMinutes(1))
+					.until(() -> this.registrar.events.contains("deregister listening=true"));
+				await().during(Duration.ofMillis(200)).until(server::isRunning);
+				assertThat(client.call("b")).isEqualTo("b");
+			}
+			closed.get(1, TimeUnit.MINUTES);
+			assertThat(server.isRunning()).isFalse();
+		});
+	}
+
+	@Test
+	void aClientThatStaysIsDismissedAfterTheNoticeTimeout() {
+		this.registered.withPropertyValues("tcp-pool.server.registration.notice-timeout=100ms").run((context) -> {
+			CompletableFuture<Void> closed;
+			try (Client client = new Client(port(context))) {
+				client.call("a");
+				closed = CompletableFuture.runAsync(context::close);
+				assertThat(client.isCut()).isTrue();
+			}
+			closed.get(1, TimeUnit.MINUTES);
+		});
+	}
+
+	static class Entry extends DefaultServiceInstance implements Registration {
+
+		Entry() {
+			super("orders-1", "orders", "127.0.0.1", 0, false, new HashMap<>());
+		}
+
+	}
+
+	/**
+	 * Registers in phase 0 and announces it, as Eureka does.
+	 */
+	static class Registrar implements AutoServiceRegistration, SmartLifecycle, ApplicationContextAware {
+
+		private final List<String> events = new CopyOnWriteArrayList<>();
+
+		private final Registration entry;
+
+		private ApplicationContext context;
+
+		private TcpServer server;
+
+		private volatile boolean running;
+
+		Registrar(Registration entry) {
+			this.entry = entry;
+		}
+
+		@Override
+		public void setApplicationContext(ApplicationContext context) {
+			this.context = context;
+		}
+
+		@Override
+		public void start() {
+			this.server = this.context.getBean(TcpServer.class);
+			this.context.publishEvent(new InstancePreRegisteredEvent(this, this.entry));
+			this.events
+				.add("register " + this.entry.getMetadata().get("tcp-port") + " listening=" + this.server.isRunning());
+			this.running = true;
+		}
+
+		@Override
+		public void stop() {
+			this.events.add("deregister listening=" + this.server.isRunning());
+			this.running = false;
+		}
+
+		@Override
+		public boolean isRunning() {
+			return this.running;
+		}
+
+		@Override
+		public int getPhase() {
+			return 0;
+		}
+
+	}
+
+}
