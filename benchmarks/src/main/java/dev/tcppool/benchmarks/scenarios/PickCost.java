@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -104,14 +105,14 @@ final class PickCost {
 			.mapToObj((i) -> new Listed(Settings.HOST + ":" + (10_000 + i), 1 + i % heaviest, i))
 			.toList();
 		picker.update(candidates);
-		// Keeps the JIT from dropping a pick that nothing else looks at.
-		int[] picked = new int[instances];
+		// Keeps the JIT from dropping or merging picks that nothing else looks at.
+		AtomicInteger picked = new AtomicInteger();
 		return () -> {
 			for (int i = 0; i < BATCH; i++) {
 				// 100,000 calls a second, which take about a millisecond.
 				clock[0] += 10_000;
 				Candidate choice = picker.pick(candidates, KEYS[i]);
-				picked[choice.index()]++;
+				picked.setOpaque(choice.index());
 				picker.record(choice, true, 1_000_000 + 100L * i);
 			}
 		};
