@@ -11,6 +11,7 @@ import dev.tcppool.benchmarks.harness.Options;
 import dev.tcppool.benchmarks.harness.Report;
 import dev.tcppool.benchmarks.harness.Suite;
 import dev.tcppool.benchmarks.scenarios.ScenariosSuite;
+import dev.tcppool.benchmarks.server.ServerSuite;
 import picocli.CommandLine;
 
 /**
@@ -28,6 +29,7 @@ public final class Benchmarks {
 		suites.put("wide", new WideSuite());
 		suites.put("idle", new IdleSuite());
 		suites.put("scenarios", new ScenariosSuite());
+		suites.put("server", new ServerSuite());
 		return suites;
 	}
 

@@ -1,0 +1,77 @@
+package dev.tcppool.benchmarks.server;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+
+import dev.tcppool.benchmarks.harness.Child;
+import dev.tcppool.server.TcpServer;
+import dev.tcppool.server.Threading;
+
+/**
+ * The servers that are compared. Each runs in a process of its own, with one port that
+ * echoes at once and one that takes 5 ms to.
+ */
+public enum Contender {
+
+	/** tcp-pool on one thread. */
+	SINGLE("single"),
+
+	/** tcp-pool with one reactor and workers. */
+	WORKERS("workers"),
+
+	/** tcp-pool's default. */
+	MAIN_SUB("main-sub"),
+
+	/** Spring Integration's inbound gateway. */
+	INTEGRATION("Spring Integration"),
+
+	/** Blocking sockets. */
+	THREADS("thread per connection");
+
+	private final String label;
+
+	Contender(String label) {
+		this.label = label;
+	}
+
+	public static void main(String[] args) throws Exception {
+		Contender contender = valueOf(args[0]);
+		int instant = contender.listen(UnaryOperator.identity());
+		int slow = contender.listen((request) -> {
+			long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(5);
+			// A park can end early.
+			for (long now = System.nanoTime(); end - now > 0; now = System.nanoTime()) {
+				LockSupport.parkNanos(end - now);
+			}
+			return request;
+		});
+		Child.serve(instant + "," + slow, (line) -> line);
+	}
+
+	String label() {
+		return this.label;
+	}
+
+	boolean isOurs() {
+		return this != INTEGRATION && this != THREADS;
+	}
+
+	private int listen(UnaryOperator<byte[]> handler) throws IOException {
+		return switch (this) {
+			case SINGLE, WORKERS,
+					MAIN_SUB ->
+				TcpServer.builder(handler::apply)
+					.address(InetAddress.getLoopbackAddress())
+					.threading(Threading.valueOf(name()))
+					.build()
+					.start()
+					.port();
+			case INTEGRATION -> InboundGateway.listen(handler);
+			case THREADS -> ThreadPerConnection.listen(handler);
+		};
+	}
+
+}
