@@ -141,8 +141,9 @@ final class ConnectionSet {
 	 */
 	void giveUpOn(Object id) {
 		for (Connection connection : copy()) {
-			if (connection.ledger instanceof IdLedger ids && ids.hasAbandoned(id)) {
+			if (connection.ledger instanceof IdLedger ids && ids.hasAbandoned(id) && connection.isServing()) {
 				connection.life.retire();
+				this.engine.requestTurn();
 			}
 		}
 	}

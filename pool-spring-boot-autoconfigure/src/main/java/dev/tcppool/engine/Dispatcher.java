@@ -111,7 +111,7 @@ final class Dispatcher {
 			}
 			for (int i = 0; i < eligible.size(); i++) {
 				Instance instance = eligible.get(i);
-				idOwed |= instance.connections.owes(call);
+				idOwed |= waitsForId(instance, call);
 				if (!coming || this.engine.upkeep.opening() < wanted(call)) {
 					coming |= provide(instance, call, true);
 				}
@@ -192,7 +192,7 @@ final class Dispatcher {
 		if (connection != null) {
 			return write(call, connection);
 		}
-		boolean idOwed = instance.connections.owes(call);
+		boolean idOwed = waitsForId(instance, call);
 		if (!provide(instance, call, true) && !idOwed && call.lane != null) {
 			instance.connections.holdFor(call);
 			if (this.engine.upkeep.isOnlyTotalInTheWay(instance)) {
@@ -200,6 +200,25 @@ final class Dispatcher {
 			}
 		}
 		return new Need(call.kind, instance, idOwed ? call.id : null, List.of());
+	}
+
+	/**
+	 * A call gives the earlier use of its id half of its own time. A late reply that has
+	 * not come by then may never, so its connection is replaced.
+	 */
+	private boolean waitsForId(Instance instance, Call call) {
+		Object id = call.id;
+		if (id == null || !instance.connections.owes(call)) {
+			return false;
+		}
+		long halfTime = call.start + call.timeout() / 2;
+		if (this.engine.now < halfTime) {
+			this.engine.deadlines.move(call, halfTime);
+		}
+		else {
+			instance.connections.giveUpOn(id);
+		}
+		return true;
 	}
 
 	/**

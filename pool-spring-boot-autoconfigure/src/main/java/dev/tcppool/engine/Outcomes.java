@@ -33,6 +33,7 @@ final class Outcomes {
 	void placed(Call call) {
 		Engine engine = this.engine;
 		engine.inbox.release(call);
+		call.due = call.deadline;
 		if (call.tried.isEmpty()) {
 			this.budget.deposit(engine.now);
 			engine.stats.writes++;
@@ -94,7 +95,7 @@ final class Outcomes {
 		Engine engine = this.engine;
 		Connection connection = call.connection;
 		if (call.deadline > engine.now) {
-			if (!mayRepeat(call) || !this.budget.withdraw(engine.now)) {
+			if (connection == null || !mayRepeat(call) || !this.budget.withdraw(engine.now)) {
 				engine.deadlines.move(call, call.deadline);
 				return;
 			}
@@ -108,11 +109,6 @@ final class Outcomes {
 		// A call that spent most of its time in our queue says little about the instance.
 		if (engine.now - call.writtenAt >= call.timeout() / 2 && !(call instanceof Lease lease && !lease.isWaiting())) {
 			blameForSilence(call, connection);
-		}
-		WaitQueue.Lane lane = call.lane;
-		Object blockedId = (lane != null) ? lane.need.id() : null;
-		if (blockedId != null) {
-			engine.fleet.all().forEach((instance) -> instance.connections.giveUpOn(blockedId));
 		}
 		fail(call, failure);
 	}

@@ -1,0 +1,154 @@
+package dev.tcppool.simulation;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPoolException;
+
+import static dev.tcppool.simulation.World.MILLI;
+import static dev.tcppool.simulation.World.check;
+
+/**
+ * Makes the calls of a run, and holds each to the promises.
+ */
+final class Calls {
+
+	private final World world;
+
+	private final List<Entry> entries = new ArrayList<>();
+
+	private int succeeded;
+
+	Calls(World world) {
+		this.world = world;
+	}
+
+	int count() {
+		return this.entries.size();
+	}
+
+	int succeeded() {
+		return this.succeeded;
+	}
+
+	/**
+	 * Makes one call, with options drawn at random.
+	 * @param tiedTo the only server that may get it, if any
+	 */
+	void make(boolean mustSucceed, Server tiedTo) {
+		World world = this.world;
+		Entry entry = new Entry(this.entries.size(), world.chance(0.3), tiedTo, mustSucceed);
+		this.entries.add(entry);
+		Duration timeout = mustSucceed ? Duration.ofSeconds(10)
+				: world.chance(0.3) ? Duration.ofMillis(1 + world.random.nextInt(1000)) : world.plan.timeout;
+		PooledTcpTemplate template = world.pool.template().withRoutingKey("key" + world.random.nextInt(8));
+		template = timeout.equals(world.plan.timeout) ? template : template.withTimeout(timeout);
+		template = entry.idempotent ? template.idempotent() : template;
+		template = (tiedTo != null) ? template.withInstance(tiedTo.address) : template;
+		template = world.chance(0.2) ? template.withPriority(world.random.nextInt(-2, 3)) : template;
+		boolean oneWay = world.chance(0.15);
+		int id = world.chance(0.3) ? world.random.nextInt(4) : 4 + entry.number;
+		Message message = new Message(id, oneWay ? Message.ONE_WAY : Message.REQUEST, entry.number);
+		byte[] payload = message.payload(world.chance(0.02) ? 70_000 : 0);
+		entry.future = oneWay ? template.sendAsync(payload) : template.sendAndReceiveAsync(payload);
+		// The request was captured, so the caller may do as it likes with its array.
+		Arrays.fill(payload, 0, 7, (byte) -1);
+		entry.future.whenComplete((reply, failure) -> world.guard(() -> ended(entry, message, reply, failure)));
+		world.reactor.after(timeout.toNanos() + MILLI,
+				() -> check(entry.future.isDone(), entry + " outlived its deadline"));
+		if (!mustSucceed && world.chance(0.15)) {
+			world.reactor.after(world.chance(0.3) ? 0 : world.delay() * world.random.nextInt(10),
+					() -> entry.future.cancel(true));
+		}
+	}
+
+	private void ended(Entry entry, Message request, Object reply, Throwable failure) {
+		this.world.trace(entry + " ended: " + ((failure != null) ? failure.getMessage() : "ok"));
+		if (failure == null) {
+			this.succeeded++;
+			entry.answered = reply != null;
+			check(entry.writes > 0, entry + " succeeded without a write");
+			check(reply == null || Message.of((byte[]) reply).equals(request.as(Message.REPLY)),
+					entry + " got another's reply");
+		}
+		else if (!(failure instanceof CancellationException)) {
+			check(failure instanceof TcpPoolException && !entry.mustSucceed, entry + " failed: " + failure);
+			entry.declaredUnprocessed = !((TcpPoolException) failure).mayHaveBeenProcessed();
+			checkVerdict(entry);
+		}
+	}
+
+	void written(int call, Server server) {
+		check(call >= 0, "a request changed after the call was made");
+		Entry entry = this.entries.get(call);
+		this.world.trace(entry + " written to " + server.address);
+		check(!entry.future.isDone(), entry + " was written after it had ended");
+		check(entry.tiedTo == null || entry.tiedTo == server, entry + " went to another instance");
+		check(entry.idempotent || entry.writes == entry.refusals, entry + " was written twice");
+		check(++entry.writes <= Plan.MAX_ATTEMPTS, entry + " had too many attempts");
+	}
+
+	void arrived(int call, boolean processed) {
+		Entry entry = this.entries.get(call);
+		entry.processed |= processed;
+		entry.refusals += processed ? 0 : 1;
+		checkVerdict(entry);
+	}
+
+	void late(Message reply) {
+		if (reply.type() == Message.REPLY) {
+			Entry entry = this.entries.get(reply.call());
+			this.world.guard(() -> check(entry.writes > 1 || !entry.answered, entry + " was answered and late too"));
+		}
+	}
+
+	void checkAllEnded() {
+		this.entries.forEach((entry) -> check(entry.future.isDone(), entry + " never ended"));
+	}
+
+	private void checkVerdict(Entry entry) {
+		check(!(entry.processed && entry.declaredUnprocessed), entry + " was processed, and its error says not");
+	}
+
+	private static final class Entry {
+
+		final int number;
+
+		final boolean idempotent;
+
+		final Server tiedTo;
+
+		final boolean mustSucceed;
+
+		CompletableFuture<?> future;
+
+		int writes;
+
+		int refusals;
+
+		boolean processed;
+
+		boolean declaredUnprocessed;
+
+		boolean answered;
+
+		Entry(int number, boolean idempotent, Server tiedTo, boolean mustSucceed) {
+			this.number = number;
+			this.idempotent = idempotent;
+			this.tiedTo = tiedTo;
+			this.mustSucceed = mustSucceed;
+		}
+
+		@Override
+		public String toString() {
+			return "call " + this.number;
+		}
+
+	}
+
+}

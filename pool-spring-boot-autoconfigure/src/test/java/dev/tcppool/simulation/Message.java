@@ -1,0 +1,50 @@
+package dev.tcppool.simulation;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The simulated protocol: two bytes of id, a type, the number of the call, and padding.
+ */
+record Message(int id, char type, int call) {
+
+	static final char REQUEST = 'Q';
+
+	static final char ONE_WAY = 'O';
+
+	static final char REPLY = 'R';
+
+	static final char BUSY = 'B';
+
+	static final char HEARTBEAT = 'H';
+
+	static final char PUSH = 'P';
+
+	static final char PUSH_ANSWER = 'A';
+
+	static final char SURPLUS = 'S';
+
+	static Message of(byte[] payload) {
+		return of(ByteBuffer.wrap(payload));
+	}
+
+	static Message of(ByteBuffer in) {
+		return new Message(in.getShort() & 0xFFFF, (char) in.get(), in.getInt());
+	}
+
+	Message as(char type) {
+		return new Message(this.id, type, this.call);
+	}
+
+	byte[] payload(int padding) {
+		return ByteBuffer.allocate(7 + padding)
+			.putShort((short) this.id)
+			.put((byte) this.type)
+			.putInt(this.call)
+			.array();
+	}
+
+	byte[] frame() {
+		return ByteBuffer.allocate(11).putInt(7).put(payload(0)).array();
+	}
+
+}

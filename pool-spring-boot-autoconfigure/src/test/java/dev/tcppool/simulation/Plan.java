@@ -1,0 +1,140 @@
+package dev.tcppool.simulation;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+
+import dev.tcppool.Mode;
+import dev.tcppool.OneWayReplies;
+import dev.tcppool.ReplyClassifier.Verdict;
+import dev.tcppool.TcpPoolBuilder;
+import dev.tcppool.balance.LoadBalancers;
+import dev.tcppool.protocol.Correlation;
+
+/**
+ * The pool settings of one run, drawn from its seed.
+ */
+final class Plan {
+
+	static final int MAX_ATTEMPTS = 3;
+
+	private static final List<String> STRATEGIES = List.of("round-robin", "random", "dynamic-weight", "least-latency",
+			"failover");
+
+	/** No faults, so every call that is not cancelled must succeed. */
+	final boolean calm;
+
+	final Mode mode;
+
+	final boolean generatesIds;
+
+	final boolean sendsNeverAnswered;
+
+	final boolean heartbeats;
+
+	final boolean pushes;
+
+	final boolean lateListener;
+
+	final int maxInFlight;
+
+	final int maxPending;
+
+	final Duration timeout;
+
+	final Duration drainTimeout;
+
+	String strategy;
+
+	int maxPerInstance;
+
+	Integer maxTotal;
+
+	Integer subsetSize;
+
+	private long detailSeed;
+
+	private final SplittableRandom random;
+
+	Plan(SplittableRandom random) {
+		this.random = random;
+		this.calm = random.nextInt(4) == 0;
+		this.mode = Mode.values()[random.nextInt(3)];
+		this.generatesIds = random.nextBoolean();
+		this.sendsNeverAnswered = random.nextBoolean();
+		this.heartbeats = random.nextInt(4) == 0;
+		this.pushes = random.nextInt(3) == 0;
+		this.lateListener = random.nextBoolean();
+		this.maxInFlight = random.nextBoolean() ? 1024 : 1 + random.nextInt(6);
+		this.maxPending = (this.calm || random.nextBoolean()) ? 10_000 : 5 + random.nextInt(20);
+		this.timeout = Duration.ofMillis(this.calm ? 10_000 : 100 + random.nextInt(2000));
+		this.drainTimeout = Duration.ofMillis(this.calm ? 30_000 : random.nextInt(3000));
+		redraw();
+	}
+
+	/**
+	 * Draws again what a running pool can change.
+	 */
+	void redraw() {
+		SplittableRandom random = this.random;
+		// Less often than the others, because filling its table outweighs the rest of a
+		// run.
+		this.strategy = (random.nextInt(30) == 0) ? "consistent-hash"
+				: STRATEGIES.get(random.nextInt(STRATEGIES.size()));
+		this.maxPerInstance = 1 + random.nextInt(4);
+		this.maxTotal = (random.nextInt(4) == 0) ? 1 + random.nextInt(6) : null;
+		this.subsetSize = (random.nextInt(6) == 0 && !this.strategy.equals("consistent-hash")) ? 2 : null;
+		this.detailSeed = random.nextLong();
+	}
+
+	void apply(TcpPoolBuilder pool, World world) {
+		SplittableRandom random = new SplittableRandom(this.detailSeed);
+		pool.instanceSource(world::lookUp)
+			.refreshInterval(Duration.ofSeconds(1))
+			.loadBalancer(LoadBalancers.named(this.strategy))
+			.timeout(this.timeout)
+			.drainTimeout(this.drainTimeout)
+			.connectTimeout(Duration.ofMillis(500))
+			.minPerInstance(random.nextInt(Math.min(3, this.maxPerInstance + 1)))
+			.maxPerInstance(this.maxPerInstance)
+			.maxTotal(this.maxTotal)
+			.subsetSize(this.subsetSize)
+			.maxInFlight(this.maxInFlight)
+			.maxPending(this.maxPending)
+			.maxAttempts(MAX_ATTEMPTS)
+			.zone((random.nextInt(4) == 0) ? "even" : null)
+			.slowStart((random.nextInt(4) == 0) ? Duration.ofSeconds(1) : null)
+			.maxUses((random.nextInt(5) == 0) ? 1 + random.nextInt(10) : null)
+			.maxIdleTime(Duration.ofMillis(random.nextBoolean() ? 60_000 : 500 + random.nextInt(2000)))
+			.maxLifetime((random.nextInt(5) == 0) ? Duration.ofMillis(1000 + random.nextInt(2000)) : null)
+			.attemptTimeout((!this.calm && random.nextBoolean()) ? this.timeout.dividedBy(4) : null)
+			.mode(this.mode)
+			.oneWayReplies(this.sendsNeverAnswered ? OneWayReplies.NEVER : OneWayReplies.DISCARD)
+			.replyClassifier((reply) -> (reply[2] == Message.BUSY) ? Verdict.NOT_PROCESSED : Verdict.FINE);
+		if (this.mode == Mode.MULTIPLEXED) {
+			pool.correlation(this.generatesIds ? Correlation.generated(0, 2) : Correlation.at(0, 2));
+		}
+		if (this.heartbeats) {
+			byte[] heartbeat = new Message(3, Message.HEARTBEAT, -1).payload(0);
+			pool.heartbeatRequest(heartbeat)
+				.heartbeatExpect(heartbeat)
+				.heartbeatInterval(Duration.ofMillis(900))
+				.heartbeatTimeout(Duration.ofMillis(300));
+		}
+		if (this.pushes) {
+			pool.onPush((frame) -> frame[2] == Message.PUSH,
+					(frame, instance) -> new Message(0, Message.PUSH_ANSWER, -1).payload(0));
+		}
+		if (this.lateListener) {
+			pool.onLateReply((reply, instance) -> world.calls.late(Message.of(reply)));
+		}
+	}
+
+	@Override
+	public String toString() {
+		return this.mode + (this.calm ? " calm " : " ") + this.strategy + " max " + this.maxPerInstance + " total "
+				+ this.maxTotal + " in flight " + this.maxInFlight + " subset " + this.subsetSize + " generate "
+				+ this.generatesIds + " never " + this.sendsNeverAnswered + " heartbeats " + this.heartbeats;
+	}
+
+}
