@@ -1,0 +1,37 @@
+package dev.tcppool.interop;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HexFormat;
+
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+final class Support {
+
+	static final InetAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0).getAddress();
+
+	static final String RECIPES = "docs/recipes.md";
+
+	private Support() {
+	}
+
+	static byte[] hex(String digits) {
+		return HexFormat.of().parseHex(digits.replace(" ", ""));
+	}
+
+	static byte[] bytes(String text) {
+		return text.getBytes(StandardCharsets.UTF_8);
+	}
+
+	static String text(byte[] bytes) {
+		return new String(bytes, StandardCharsets.UTF_8);
+	}
+
+	static ConditionFactory eventually() {
+		return Awaitility.await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(60));
+	}
+
+}
