@@ -44,6 +44,7 @@ public final class Bytes {
 		}
 		Values.require(written.exact(), "It arrived as a number or a boolean, which may not be what was typed. "
 				+ "Put text in double quotes, or write bytes in hexadecimal, as in hex:03.");
+		written.requireNoSyntax();
 		Values.require(!NOTATION.matcher(text).matches(),
 				"It looks like a notation for bytes, but would be sent letter by letter. Write bytes in hexadecimal, "
 						+ "as in hex:0D0A; YAML reads \"\\r\\n\" only in double quotes. "

@@ -43,7 +43,9 @@ record Entry(String name, List<String> words, PropertySource<?> source, int rank
 				// variable.
 				String lead = (source instanceof PropertySourceInfo info) ? info.getPrefix() : null;
 				for (String name : source.getPropertyNames()) {
-					Entry entry = new Entry(name, split(name), source, rank).after(Objects.toString(lead, "") + prefix);
+					// Boot leaves a .properties file's byte order mark on its first key.
+					List<String> words = split(name.replace("\u00EF\u00BB\u00BF", ""));
+					Entry entry = new Entry(name, words, source, rank).after(Objects.toString(lead, "") + prefix);
 					if (entry != null) {
 						entries.add(entry);
 					}

@@ -60,6 +60,7 @@ final class Values {
 		if (target == String.class) {
 			require(written.exact(),
 					"It arrived as a number or a boolean, which may not be what was typed. Put it in double quotes.");
+			written.requireNoSyntax();
 			return text;
 		}
 		if (target.isEnum()) {

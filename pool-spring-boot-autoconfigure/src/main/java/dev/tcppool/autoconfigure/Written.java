@@ -36,6 +36,8 @@ record Written(String text, boolean exact, boolean fromYaml) {
 	private static final PropertyPlaceholderHelper PLACEHOLDERS = new PropertyPlaceholderHelper("${", "}", ":", '\\',
 			false);
 
+	private static final Pattern QUOTED_OR_COMMENTED = Pattern.compile("(?s)\\s*([\"']).*\\1\\s*|.*\\s#\\s.*");
+
 	static Written of(Entry entry, Environment environment) {
 		Written raw = Objects.requireNonNullElse(read(entry.source(), entry.name()), new Written("", true, false));
 		List<Written> parts = new ArrayList<>(List.of(raw));
@@ -50,6 +52,12 @@ record Written(String text, boolean exact, boolean fromYaml) {
 			return null;
 		});
 		return new Written(text, parts.stream().allMatch(Written::exact), parts.stream().allMatch(Written::fromYaml));
+	}
+
+	/** Refuses YAML's habits where they would become part of a text. */
+	void requireNoSyntax() {
+		Values.require(this.fromYaml || !QUOTED_OR_COMMENTED.matcher(this.text).matches(),
+				"Outside YAML, quotes and comments are part of the value. Remove them.");
 	}
 
 	private static @Nullable Written read(PropertySource<?> source, String name) {

@@ -112,6 +112,12 @@ class PropertySourcesTests {
 	}
 
 	@Test
+	void aByteOrderMarkDoesNotHideTheFirstKey() {
+		assertThat(Contexts.from().properties("\uFEFF" + Contexts.ORDERS + "timeout=7s").service("orders").timeout())
+			.hasSeconds(7);
+	}
+
+	@Test
 	void aServiceKeepsEveryCharacterOfItsName() {
 		Contexts settings = Contexts.from().yaml("tcp-pool.services: { '[orders.v2]': , Büro_7: , 'a:b': }");
 		assertThat(new ClientSettings(settings.environment()).names()).containsExactlyInAnyOrder("orders.v2", "Büro_7",

@@ -139,6 +139,17 @@ class RefreshTests {
 		await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 3);
 	}
 
+	@Test
+	void aDiscoveredServiceKeepsItsConnectionsUntilItsServiceIdChanges() throws IOException {
+		start("orders: { service-id: first, pool.max-per-instance: 1 }");
+		assertThat(call("orders")).isEqualTo("first ?");
+		refresh("orders: { service-id: first, pool.max-per-instance: 1, timeout: 50s }");
+		assertThat(call("orders")).isEqualTo("first ?");
+		assertThat(this.first.accepted()).isEqualTo(1);
+		refresh("orders: { service-id: second, discovery.refresh-interval: 1h }");
+		await().atMost(Contexts.PATIENCE).until(() -> call("orders").equals("second ?"));
+	}
+
 	private void awaitOnly(ScriptedServer used, ScriptedServer unused) {
 		int calls = used.received().size();
 		await().atMost(Contexts.PATIENCE).until(() -> unused.open() == 0 && used.received().size() > calls + 100);
@@ -155,6 +166,9 @@ class RefreshTests {
 	private void start(String services) throws IOException {
 		SpringApplication application = new SpringApplication(Application.class);
 		application.setWebApplicationType(WebApplicationType.NONE);
+		application.addInitializers((context) -> context.getBeanFactory()
+			.registerSingleton("registry",
+					Contexts.registry((id) -> List.of(id.equals("first") ? this.first : this.second))));
 		this.context = application.run("--spring.config.location=" + write(services).toUri(),
 				"--tcp-pool.defaults.timeout=60s");
 	}

@@ -74,38 +74,40 @@ class StartupReportTests {
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', quoteCharacter = '`',
 			textBlock = """
-					timeout=10                                | timeout cannot be '10'                 | 500ms, 10s or 5m
-					timeout=none                              | timeout cannot be 'none'               | its unit
-					timeout=1\\n2                             | timeout cannot be '1\\n2'              | its unit
-					timeout=0s                                | timeout must                           | Change
-					timeout=${LIMIT}                          | timeout has a placeholder              | 'LIMIT'
-					timeout=1s; Timeout=2s                    | Timeout is another spelling            | Remove one
-					pool.max-lifetime=30                      | pool.max-lifetime cannot be '30'       | Or write none
-					pool.max-per-instance=1,000               | pool.max-per-instance cannot be        | whole number
-					pool.max-per-instance=0                   | pool.max-per-instance must             | Change
-					pool.min-per-instance=9                   | pool.m                                 | pool.min-per-instance
-					pool.max-total=-1                         | pool.max-total must                    | Change
-					mode=pipeline                             | mode cannot be 'pipeline'              | exclusive, pipelined, multiplexed
-					wire-log=maybe                            | wire-log cannot be 'maybe'             | true or false
-					charset=UTF-9                             | charset cannot be 'UTF-9'              | ISO-8859-1
-					load-balancer=round-robbin                | load-balancer cannot be                | round-robin
-					callbacks=workers                         | callbacks cannot be 'workers'          | executor, io-thread
-					addresses=localhost                       | addresses is wrong: 'localhost'        | host:port
-					addresses[1]=localhost:1                  | addresses[1] is in a list              | without gaps
-					weights[0].weight=2                       | weights[0].address is missing          | Set it
-					weights[0].address=a:1; weights[0].weight=1,5 | weights[0].weight cannot be '1,5'  | 0.5
-					weights[0].address=a:1; weights[0].weight=-1  | weights[0].weight is wrong         | 0 or more
-					weights[0].address=a:1; weights[1].address=A:1 | weights[1].address gives a:1      | Remove one
-					framing.max-frame-size=4GB                | framing.max-frame-size is far out      | Change
-					framing.type=fixed                        | framing.size is missing                | Set it
-					framing.type=delimited                    | framing.end must                       | Set the key
-					framing.length.size=9                     | framing.length.size must               | Change
-					framing.end=\\x03                         | framing.end cannot be 'x03'            | hex:
-					heartbeat.request=PING\\u0020             | heartbeat.request cannot be 'PING '    | blank
+							timeout=10                                | timeout cannot be '10'                 | 500ms, 10s or 5m
+							timeout=none                              | timeout cannot be 'none'               | its unit
+							timeout=1\\n2                             | timeout cannot be '1\\n2'              | its unit
+							timeout=0s                                | timeout must                           | Change
+							timeout=${LIMIT}                          | timeout has a placeholder              | 'LIMIT'
+							timeout=1s; Timeout=2s                    | Timeout is another spelling            | Remove one
+							pool.max-lifetime=30                      | pool.max-lifetime cannot be '30'       | Or write none
+							pool.max-per-instance=1,000               | pool.max-per-instance cannot be        | whole number
+							pool.max-per-instance=0                   | pool.max-per-instance must             | Change
+							pool.min-per-instance=9                   | pool.m                                 | pool.min-per-instance
+							pool.max-total=-1                         | pool.max-total must                    | Change
+							mode=pipeline                             | mode cannot be 'pipeline'              | exclusive, pipelined, multiplexed
+							wire-log=maybe                            | wire-log cannot be 'maybe'             | true or false
+							charset=UTF-9                             | charset cannot be 'UTF-9'              | ISO-8859-1
+							load-balancer=round-robbin                | load-balancer cannot be                | round-robin
+							callbacks=workers                         | callbacks cannot be 'workers'          | executor, io-thread
+							addresses=localhost                       | addresses is wrong: 'localhost'        | host:port
+							addresses[1]=localhost:1                  | addresses[1] is in a list              | without gaps
+							weights[0].weight=2                       | weights[0].address is missing          | Set it
+							weights[0].address=a:1; weights[0].weight=1,5 | weights[0].weight cannot be '1,5'  | 0.5
+							weights[0].address=a:1; weights[0].weight=-1  | weights[0].weight is wrong         | 0 or more
+							weights[0].address=a:1; weights[1].address=A:1 | weights[1].address gives a:1      | Remove one
+							framing.max-frame-size=4GB                | framing.max-frame-size is far out      | Change
+							framing.type=fixed                        | framing.size is missing                | Set it
+							framing.type=delimited                    | framing.end must                       | Set the key
+							framing.length.size=9                     | framing.length.size must               | Change
+							framing.end=\\x03                         | framing.end cannot be 'x03'            | hex:
+							heartbeat.request=PING\\u0020             | heartbeat.request cannot be 'PING '    | blank
+							framing.end="\\r\\n"                      | framing.end cannot be '"\\r\\n"'       | Remove them
+					zone=west # near us                       | zone cannot be 'west # near us'        | Remove them
 					heartbeat.request=PING; charset=IBM037    | heartbeat.request is text              | hexadecimal
-					mode=multiplexed                          | correlation.offset is missing          | customizer
-					ssl.bundle=bank                           | ssl.bundle names 'bank'                | spring.ssl.bundle
-					""")
+							mode=multiplexed                          | correlation.offset is missing          | customizer
+							ssl.bundle=bank                           | ssl.bundle names 'bank'                | spring.ssl.bundle
+							""")
 	void aBadValueIsReportedWithItsKeyAndTheFix(String keys, String problem, String fix) {
 		assertThat(Contexts.from().orders(keys).report()).startsWith(Contexts.ORDERS + problem).contains(fix);
 	}
