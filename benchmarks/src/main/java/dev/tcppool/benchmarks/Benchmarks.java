@@ -12,6 +12,7 @@ import dev.tcppool.benchmarks.harness.Report;
 import dev.tcppool.benchmarks.harness.Suite;
 import dev.tcppool.benchmarks.scenarios.ScenariosSuite;
 import dev.tcppool.benchmarks.server.ServerSuite;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 
 /**
@@ -33,7 +34,7 @@ public final class Benchmarks {
 		return suites;
 	}
 
-	public static void main(String[] args) throws Exception {
+	public static void main(String[] args) {
 		Map<String, Suite> suites = suites();
 		Options options = new Options();
 		CommandLine commandLine = new CommandLine(options);
@@ -55,6 +56,11 @@ public final class Benchmarks {
 		catch (CommandLine.ParameterException | IllegalArgumentException ex) {
 			System.err.println(ex.getMessage() + " (see --help)");
 			System.exit(2);
+		}
+		catch (Exception ex) {
+			// Threads of a half-started client would keep the JVM alive.
+			LoggerFactory.getLogger(Benchmarks.class).error("The benchmark broke off", ex);
+			System.exit(1);
 		}
 	}
 

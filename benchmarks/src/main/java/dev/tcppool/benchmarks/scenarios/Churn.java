@@ -1,6 +1,7 @@
 package dev.tcppool.benchmarks.scenarios;
 
 import java.io.IOException;
+import java.util.List;
 
 import dev.tcppool.benchmarks.servers.Backend;
 import dev.tcppool.benchmarks.servers.Backend.Behaviour;
@@ -18,15 +19,19 @@ final class Churn {
 	static void replaced(Stage stage) throws IOException, InterruptedException {
 		stage.begin("all are replaced one by one, each killed 6 s after it deregisters", Behaviour.ANSWER,
 				Faults.MILLIS);
+		List<Backend> olds = stage.fleet();
+		List<Backend> successors = List.of(stage.launch(), stage.launch(), stage.launch());
+		for (Backend successor : successors) {
+			successor.behave(Behaviour.ANSWER, Faults.MILLIS);
+		}
 		try (Clients clients = new Clients(stage, Faults.DEFAULT)) {
 			Traffic ours = clients.ours("default", Faults.RATE);
 			Traffic peer = clients.peer(Faults.RATE);
-			for (Backend old : stage.fleet()) {
-				Backend successor = stage.launch();
-				successor.behave(Behaviour.ANSWER, Faults.MILLIS);
-				stage.registry().replace(old.port(), successor.port());
+			stage.pass(Faults.LEAD_IN_SECONDS);
+			for (int i = 0; i < olds.size(); i++) {
+				stage.registry().replace(olds.get(i).port(), successors.get(i).port());
 				stage.pass(Stage.REFRESH_SECONDS + 1);
-				stage.kill(old);
+				stage.kill(olds.get(i));
 			}
 			stage.pass(1);
 			stage.stopTraffic();
