@@ -45,7 +45,7 @@ final class App implements AutoCloseable {
 		.environment(this.environment)
 		// Generous, for a loaded machine.
 		.properties("tcp-pool.defaults.timeout=60s", "tcp-pool.defaults.connect-timeout=30s",
-				"tcp-pool.defaults.handshake-timeout=30s");
+				"tcp-pool.defaults.handshake-timeout=30s", "tcp-pool.defaults.heartbeat.timeout=30s");
 
 	private String yaml;
 

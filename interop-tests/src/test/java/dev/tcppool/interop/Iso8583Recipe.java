@@ -21,8 +21,10 @@ class Iso8583Recipe {
 	TcpPoolCustomizer bankProtocol(MessageFactory<IsoMessage> iso) {
 		ThrowingFunction<byte[], IsoMessage> parse = (frame) -> iso.parseMessage(frame, 0);
 		Function<byte[], Object> trace = (frame) -> parse.apply(frame).getField(11).toString();
-		Function<String, byte[]> network = (
-				code) -> iso.newMessage(0x800).setValue(70, code, IsoType.NUMERIC, 3).writeData();
+		Function<String, byte[]> network = (code) -> {
+			IsoMessage request = iso.newMessage(0x800);
+			return request.setValue(70, code, IsoType.NUMERIC, 3).writeData();
+		};
 		return TcpPoolCustomizer.forService("bank", (pool) -> {
 			pool.correlation(Correlation.of(trace, trace));
 			pool.handshake((connection) -> {
@@ -34,8 +36,10 @@ class Iso8583Recipe {
 			pool.farewell((connection) -> connection.sendAndReceive(network.apply("002")));
 			pool.heartbeatRequest(() -> network.apply("301"));
 			// The host's own echo tests.
-			pool.onPush((frame) -> parse.apply(frame).getType() == 0x800, (frame,
-					host) -> iso.createResponse(parse.apply(frame)).setValue(39, "00", IsoType.ALPHA, 2).writeData());
+			pool.onPush((frame) -> parse.apply(frame).getType() == 0x800, (frame, host) -> {
+				IsoMessage response = iso.createResponse(parse.apply(frame));
+				return response.setValue(39, "00", IsoType.ALPHA, 2).writeData();
+			});
 			pool.onLateReply((frame, host) -> log.warn("Trace {} was answered late", trace.apply(frame)));
 		});
 	}

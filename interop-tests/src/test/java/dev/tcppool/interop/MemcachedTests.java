@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.Assert;
 
 import dev.tcppool.FramingException;
 import dev.tcppool.PooledTcpTemplate;
@@ -51,8 +52,8 @@ class MemcachedTests {
 	@Test
 	void repliesOfSeveralLinesStayWithTheirCallers() {
 		IntStream.range(0, 300).parallel().forEach((i) -> {
-			assertThat(set("a" + i, "END")).isEqualTo("STORED");
-			assertThat(set("b" + i, "größe " + i)).isEqualTo("STORED");
+			set("a" + i, "END");
+			set("b" + i, "größe " + i);
 			assertThat(get("a" + i, "absent", "b" + i)).containsExactly(entry("a" + i, "END"),
 					entry("b" + i, "größe " + i));
 			assertThat(this.memcached.sendAndReceive("delete a" + i)).isEqualTo("DELETED");
@@ -73,9 +74,10 @@ class MemcachedTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "\r\n", "\n" })
-	void aLineBreakInAKeyNeverBecomesASecondCommand(String lineBreak) {
+	void aBadKeyNeverBecomesASecondCommand(String lineBreak) {
 		set("kept", "yes");
 		assertThatExceptionOfType(FramingException.class).isThrownBy(() -> get("key" + lineBreak + "delete kept"));
+		assertThatThrownBy(() -> set("two words", "delete kept")).hasMessageContaining("A key is");
 		assertThat(get("kept")).containsExactly(entry("kept", "yes"));
 	}
 
@@ -85,10 +87,15 @@ class MemcachedTests {
 		assertThat(this.memcached.sendAndReceive("version")).startsWith("VERSION");
 	}
 
-	String set(String key, String value) {
-		return this.memcached.execute((connection) -> {
+	void set(String key, String value) {
+		// After a bad key, memcached would run the value as a command.
+		Assert.isTrue(key.matches("[!-~]{1,250}"), "A key is 1 to 250 visible ASCII characters");
+		this.memcached.execute((connection) -> {
 			connection.send("set " + key + " 0 0 " + value.getBytes(StandardCharsets.UTF_8).length);
-			return connection.sendAndReceive(value);
+			String answer = connection.sendAndReceive(value);
+			Assert.state(answer.equals("STORED"), answer); // throwing closes the
+															// connection
+			return answer;
 		});
 	}
 
@@ -100,9 +107,7 @@ class MemcachedTests {
 				values.put(line.split(" ")[1], connection.receive(String.class));
 				line = connection.receive(String.class);
 			}
-			if (!line.equals("END")) {
-				throw new IllegalStateException(line);
-			}
+			Assert.state(line.equals("END"), line);
 			return values;
 		});
 	}

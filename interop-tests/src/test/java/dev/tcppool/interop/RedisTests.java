@@ -116,12 +116,14 @@ class RedisTests {
 
 		@Bean
 		TcpPoolCustomizer redisProtocol(@Value("${redis.password}") String password) {
-			return TcpPoolCustomizer.forService("redis",
-					(pool) -> pool.framing(new RespFraming()).handshake((connection) -> {
-						if (!connection.sendAndReceive(RespFraming.command("AUTH", password)).equals("+OK\r\n")) {
-							throw new IllegalStateException("Redis refused the password");
-						}
-					}));
+			return TcpPoolCustomizer.forService("redis", (pool) -> {
+				pool.framing(new RespFraming());
+				pool.handshake((connection) -> {
+					if (!connection.sendAndReceive(RespFraming.command("AUTH", password)).equals("+OK\r\n")) {
+						throw new IllegalStateException("Redis refused the password");
+					}
+				});
+			});
 		}
 
 	}
