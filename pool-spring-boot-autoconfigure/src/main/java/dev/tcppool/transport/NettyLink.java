@@ -195,6 +195,10 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 			this.failure = cause;
 			close();
 		}
+		else if (cause instanceof SSLException) {
+			// Netty closes the channel first, and only then passes on the peer's alert.
+			this.failure = cause;
+		}
 	}
 
 	private void reportClosed() {
