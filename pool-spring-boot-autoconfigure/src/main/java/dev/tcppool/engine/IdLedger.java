@@ -22,6 +22,9 @@ final class IdLedger implements Ledger {
 	/** Bounds the memory for one-way messages that are never answered. */
 	private static final int MAX_SPENT = 16_384;
 
+	/** So many random ids are not all refused by chance. */
+	private static final int MAX_REFUSED_IDS = 16;
+
 	private final Engine engine;
 
 	private final Correlation correlation;
@@ -99,6 +102,7 @@ final class IdLedger implements Ledger {
 		if (this.generator == null) {
 			return id;
 		}
+		int refusals = 0;
 		while (true) {
 			// Counting on, and not reusing the lowest, keeps a repeated reply harmless
 			// longest.
@@ -106,8 +110,17 @@ final class IdLedger implements Ledger {
 			this.generator.assign(payload, this.nextNumber);
 			Object wireId = Objects.requireNonNull(this.correlation.requestId(payload));
 			if (!awaits(wireId) && !hasAbandoned(wireId) && !this.spent.containsKey(wireId)) {
-				this.engine.protocol.framing.check(payload);
-				return wireId;
+				try {
+					this.engine.protocol.framing.check(payload);
+					return wireId;
+				}
+				catch (IllegalArgumentException ex) {
+					if (++refusals == MAX_REFUSED_IDS) {
+						throw ex;
+					}
+					// The id has the terminator in it, and so may millions that follow.
+					this.nextNumber = this.engine.random.nextLong(this.capacity);
+				}
 			}
 		}
 	}
