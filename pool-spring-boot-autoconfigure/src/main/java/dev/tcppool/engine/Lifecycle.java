@@ -201,8 +201,10 @@ final class Lifecycle implements Link.Listener {
 		else {
 			Limits limits = this.engine.limits;
 			switch (this.phase) {
-				case DIALING -> abort(Trouble.lost("no connection within " + Range.show(limits.connectTimeout)));
-				case SHAKING -> abort(Trouble.lost("no handshake within " + Range.show(limits.handshakeTimeout)));
+				case DIALING -> abort(Trouble
+					.lost("no connection within " + Range.show(limits.connectTimeout) + " (connect-timeout)"));
+				case SHAKING -> abort(Trouble
+					.lost("no handshake within " + Range.show(limits.handshakeTimeout) + " (handshake-timeout)"));
 				case PROBATION -> ready();
 				case FAREWELL -> hangUp();
 				default -> close();
