@@ -97,6 +97,12 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
+			<groupId>io.projectreactor.tools</groupId>
+			<artifactId>blockhound</artifactId>
+			<version>1.0.13.RELEASE</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
 			<groupId>com.tngtech.archunit</groupId>
 			<artifactId>archunit</artifactId>
 			<version>${archunit.version}</version>
@@ -115,6 +121,18 @@
 							<artifactId>spring-boot-configuration-processor</artifactId>
 						</path>
 					</annotationProcessorPaths>
+				</configuration>
+			</plugin>
+			<plugin>
+				<artifactId>maven-surefire-plugin</artifactId>
+				<configuration>
+					<!-- BlockHound needs both. -->
+					<argLine>-XX:+AllowRedefinitionToAddDeleteMethods -Djdk.attach.allowAttachSelf=true</argLine>
+					<systemPropertyVariables>
+						<io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+						<!-- Only where each buffer was made: a stack for each access is slow. -->
+						<io.netty.leakDetection.targetRecords>0</io.netty.leakDetection.targetRecords>
+					</systemPropertyVariables>
 				</configuration>
 			</plugin>
 			<plugin>
