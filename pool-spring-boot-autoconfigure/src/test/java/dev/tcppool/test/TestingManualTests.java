@@ -1,0 +1,42 @@
+package dev.tcppool.test;
+
+import java.util.stream.Stream;
+
+import org.junit.jupiter.api.Test;
+
+import dev.tcppool.ConnectionLostException;
+import dev.tcppool.test.Checkout.Payment;
+import dev.tcppool.test.Checkout.Receipt;
+import dev.tcppool.testing.Docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class TestingManualTests {
+
+	@Test
+	void aStubRepliesAndRecords() {
+		StubTcpTemplate payments = new StubTcpTemplate(
+				(call) -> new Receipt((call.as(Payment.class).cents() < 1000) ? "approved" : "declined"));
+
+		assertThat(new Checkout(payments).pay(5000)).isEqualTo("declined");
+		assertThat(payments.calls().get(0).text()).isEqualTo("{\"cents\":5000}");
+	}
+
+	@Test
+	void aStubFails() {
+		StubTcpTemplate payments = new StubTcpTemplate((call) -> {
+			throw new ConnectionLostException("reset after the write", true, "bank:9000", null);
+		});
+
+		assertThat(new Checkout(payments).pay(250)).isEqualTo("in doubt");
+	}
+
+	@Test
+	void theManualShowsThisCode() {
+		Docs.assertJavaIsIn("docs/testing.md",
+				Stream.of("Checkout", "TestingManualTests", "CheckoutWithStubTests", "CheckoutWithServerTests")
+					.map((name) -> "pool-spring-boot-autoconfigure/src/test/java/dev/tcppool/test/" + name + ".java")
+					.toArray(String[]::new));
+	}
+
+}
