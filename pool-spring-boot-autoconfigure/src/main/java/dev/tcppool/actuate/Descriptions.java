@@ -1,0 +1,110 @@
+package dev.tcppool.actuate;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+import dev.tcppool.InstanceSnapshot;
+import dev.tcppool.InstanceSnapshot.State;
+import dev.tcppool.PoolSnapshot;
+
+/**
+ * Snapshots as health and the endpoint show them: plain maps, so that an application's
+ * JSON settings cannot rename or reformat anything.
+ */
+final class Descriptions {
+
+	/** How many instances an overview lists. A probe reads it every few seconds. */
+	static final int OVERVIEW_INSTANCES = 20;
+
+	private static final List<State> WORST_FIRST = List.of(State.DOWN, State.EJECTED, State.PROBING, State.CONNECTING,
+			State.DRAINING, State.UP, State.STANDBY);
+
+	private Descriptions() {
+	}
+
+	static Map<String, Object> pool(PoolSnapshot pool, int maxInstances) {
+		List<InstanceSnapshot> instances = pool.instances();
+		Map<String, Object> out = new LinkedHashMap<>();
+		out.put("running", pool.running());
+		out.put("waiting", pool.waiting());
+		out.put("discovery", discovery(pool.discovery()));
+		out.put("states", instances.stream()
+			.collect(Collectors.groupingBy((each) -> each.state().name(), TreeMap::new, Collectors.counting())));
+		out.put("instances",
+				instances.stream()
+					.sorted(Comparator.comparing((InstanceSnapshot each) -> WORST_FIRST.indexOf(each.state()))
+						.thenComparing(InstanceSnapshot::address))
+					.limit(maxInstances)
+					.map(Descriptions::instance)
+					.toList());
+		if (instances.size() > maxInstances) {
+			out.put("instancesNotShown", instances.size() - maxInstances);
+		}
+		return out;
+	}
+
+	static Map<String, Object> poolWithTotals(PoolSnapshot pool, int maxInstances) {
+		PoolSnapshot.Totals totals = pool.totals();
+		Map<String, Object> calls = new TreeMap<>();
+		totals.calls().forEach((outcome, count) -> calls.put(label(outcome), count));
+		Map<String, Object> out = pool(pool, maxInstances);
+		out.put("calls", calls);
+		out.put("retries", totals.retries());
+		out.put("dials", totals.dials());
+		out.put("failedDials", totals.failedDials());
+		out.put("ejections", totals.ejections());
+		out.put("recentP99Millis", millis(pool.recentP99()));
+		return out;
+	}
+
+	static Map<String, Object> instance(InstanceSnapshot instance) {
+		Map<String, Object> connections = new LinkedHashMap<>();
+		for (ConnectionState state : ConnectionState.values()) {
+			connections.put(label(state), state.count(instance));
+		}
+		Map<String, Object> out = new LinkedHashMap<>();
+		out.put("address", instance.address());
+		out.put("state", instance.state().name());
+		out.put("weight", instance.weight());
+		out.put("effectiveWeight", instance.effectiveWeight());
+		out.put("connections", connections);
+		out.put("inFlight", instance.inFlight());
+		out.put("calls", instance.calls());
+		out.put("failures", instance.failures());
+		out.put("latencyMillis", millis(instance.latency()));
+		if (instance.lastError() != null) {
+			out.put("lastError", instance.lastError());
+		}
+		return out;
+	}
+
+	/**
+	 * Spells a constant for a tag or a key: {@code NO_INSTANCE} is {@code no-instance}.
+	 */
+	static String label(Enum<?> constant) {
+		return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+	}
+
+	private static Map<String, Object> discovery(PoolSnapshot.Discovery discovery) {
+		Map<String, Object> out = new LinkedHashMap<>();
+		out.put("stale", discovery.problem() != null);
+		if (discovery.age() != null) {
+			out.put("ageMillis", discovery.age().toMillis());
+		}
+		if (discovery.problem() != null) {
+			out.put("problem", discovery.problem());
+		}
+		return out;
+	}
+
+	private static double millis(Duration time) {
+		return Math.round(time.toNanos() / 1e3) / 1e3;
+	}
+
+}

@@ -1,0 +1,89 @@
+package dev.tcppool.autoconfigure;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.tracing.Tracer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+import dev.tcppool.TcpPools;
+import dev.tcppool.actuate.PoolInstrumentation;
+import dev.tcppool.actuate.TcpPoolHealthContributor;
+import dev.tcppool.actuate.TcpPoolMetrics;
+import dev.tcppool.actuate.TcpPoolObservations;
+import dev.tcppool.actuate.TcpPoolsEndpoint;
+
+/**
+ * Adds health, the endpoint, meters and observations, each if its library is there.
+ */
+@AutoConfiguration(after = TcpPoolAutoConfiguration.class)
+@ConditionalOnBean(TcpPools.class)
+public final class TcpPoolActuatorAutoConfiguration {
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
+	static class HealthConfiguration {
+
+		@Bean
+		@ConditionalOnEnabledHealthIndicator("tcp-pool")
+		@ConditionalOnMissingBean(name = { "tcpPoolHealthContributor", "tcpPoolHealthIndicator" })
+		TcpPoolHealthContributor tcpPoolHealthContributor(TcpPools pools) {
+			return new TcpPoolHealthContributor(pools,
+					(name) -> !(pools instanceof PoolRegistry registry) || registry.isCritical(name));
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+	static class EndpointConfiguration {
+
+		@Bean
+		@ConditionalOnAvailableEndpoint
+		@ConditionalOnMissingBean
+		TcpPoolsEndpoint tcpPoolsEndpoint(TcpPools pools) {
+			return new TcpPoolsEndpoint(pools);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(MeterRegistry.class)
+	static class MetricsConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean
+		TcpPoolMetrics tcpPoolMetrics() {
+			return new TcpPoolMetrics();
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(Tracer.class)
+	static class TracingConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean(TcpPoolObservations.class)
+		PoolInstrumentation tcpPoolTracing(ObjectProvider<Tracer> tracers,
+				ObjectProvider<ObservationRegistry> registries) {
+			// Actuator always has a registry, and Boot supplies a no-op tracer. Neither
+			// is a reason to make calls dearer.
+			ObservationRegistry registry = registries.getIfUnique();
+			if (registry != null && tracers.stream().anyMatch((tracer) -> !Tracer.NOOP.equals(tracer))) {
+				return new TcpPoolObservations(registry);
+			}
+			return new PoolInstrumentation() {
+			};
+		}
+
+	}
+
+}
