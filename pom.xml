@@ -20,6 +20,7 @@
 	<modules>
 		<module>pool-spring-boot-autoconfigure</module>
 		<module>pool-spring-boot-starter</module>
+		<module>sample-app</module>
 		<module>benchmarks</module>
 		<module>interop-tests</module>
 	</modules>
@@ -174,6 +175,13 @@
 			<properties>
 				<excludedGroups/>
 			</properties>
+		</profile>
+		<profile>
+			<!-- mvn -Psample compiles as far as sample-app, whose own profile then runs it. -->
+			<id>sample</id>
+			<build>
+				<defaultGoal>compile</defaultGoal>
+			</build>
 		</profile>
 	</profiles>
 </project>

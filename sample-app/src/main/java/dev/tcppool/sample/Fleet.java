@@ -1,0 +1,103 @@
+package dev.tcppool.sample;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.client.discovery.event.HeartbeatEvent;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.http.HttpStatus;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.stereotype.Component;
+import org.springframework.web.server.ResponseStatusException;
+
+/**
+ * The back ends. One that is killed stays listed, as it would until a real registry
+ * noticed.
+ */
+@Component
+class Fleet implements AutoCloseable {
+
+	private static final int MAX_SIZE = 8;
+
+	private static final Duration LEAVING_TIME = Duration.ofSeconds(5);
+
+	private final List<BackEnd> running = new CopyOnWriteArrayList<>();
+
+	private final List<BackEnd> listed = new CopyOnWriteArrayList<>();
+
+	private final ApplicationEventPublisher events;
+
+	private final TaskScheduler scheduler;
+
+	private int lastId;
+
+	Fleet(ApplicationEventPublisher events, TaskScheduler scheduler) {
+		this.scheduler = scheduler;
+		this.events = events;
+		for (int i = 0; i < 3; i++) {
+			start(null);
+		}
+	}
+
+	List<BackEnd> listed() {
+		return List.copyOf(this.listed);
+	}
+
+	BackEnd get(int id) {
+		return this.listed.stream()
+			.filter((backEnd) -> backEnd.id() == id)
+			.findAny()
+			.orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND,
+					"There is no instance " + id + " among " + this.listed.stream().map(BackEnd::id).toList()));
+	}
+
+	BackEnd add(@Nullable String name) {
+		BackEnd backEnd = start(name);
+		announce();
+		return backEnd;
+	}
+
+	/**
+	 * Leaves in good order: out of the registry first, and stopped once any call that it
+	 * had is past its deadline.
+	 */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	BackEnd remove(int id) {
+		BackEnd backEnd = get(id);
+		this.listed.remove(backEnd);
+		announce();
+		this.scheduler.schedule(() -> stop(backEnd), Instant.now().plus(LEAVING_TIME));
+		return backEnd;
+	}
+
+	private synchronized BackEnd start(@Nullable String name) {
+		if (this.listed.size() >= MAX_SIZE) {
+			throw new ResponseStatusException(HttpStatus.CONFLICT,
+					"The sample runs at most " + MAX_SIZE + " instances: remove one first");
+		}
+		int id = ++this.lastId;
+		BackEnd backEnd = new BackEnd(id, (name == null || name.isBlank()) ? "greeter-" + id : name.strip());
+		this.listed.add(backEnd);
+		this.running.add(backEnd);
+		return backEnd;
+	}
+
+	/** Registry clients send this too. Without it the pool would notice within 5 s. */
+	private void announce() {
+		this.events.publishEvent(new HeartbeatEvent(this, listed()));
+	}
+
+	private void stop(BackEnd backEnd) {
+		backEnd.become(BackEnd.Condition.KILLED);
+		this.running.remove(backEnd);
+	}
+
+	@Override
+	public void close() {
+		this.running.forEach(this::stop);
+	}
+
+}

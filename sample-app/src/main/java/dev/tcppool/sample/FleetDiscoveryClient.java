@@ -1,0 +1,44 @@
+package dev.tcppool.sample;
+
+import java.util.List;
+
+import org.springframework.cloud.client.DefaultServiceInstance;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Lists the fleet, where an application would have Eureka's or Consul's client.
+ */
+@Component
+class FleetDiscoveryClient implements DiscoveryClient {
+
+	private final Fleet fleet;
+
+	FleetDiscoveryClient(Fleet fleet) {
+		this.fleet = fleet;
+	}
+
+	@Override
+	public String description() {
+		return "The sample's in-process registry";
+	}
+
+	@Override
+	public List<String> getServices() {
+		return List.of(SampleApplication.SERVICE);
+	}
+
+	@Override
+	public List<ServiceInstance> getInstances(String serviceId) {
+		if (!serviceId.equals(SampleApplication.SERVICE)) {
+			return List.of();
+		}
+		return this.fleet.listed()
+			.stream()
+			.<ServiceInstance>map((backEnd) -> new DefaultServiceInstance(backEnd.name(), serviceId,
+					backEnd.instance().host(), backEnd.instance().port(), false))
+			.toList();
+	}
+
+}

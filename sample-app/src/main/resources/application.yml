@@ -1,0 +1,31 @@
+server:
+  address: 127.0.0.1
+  port: 8080
+
+spring:
+  application:
+    name: sample-app
+  mvc:
+    problemdetails:
+      enabled: true
+
+tcp-pool:
+  services:
+    greeter:                       # looked up through FleetDiscoveryClient
+      load-balancer: dynamic-weight
+      timeout: 2s
+      pool: { min-per-instance: 2, max-per-instance: 16 }
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, tcppools, metrics, prometheus
+  endpoint:
+    health:
+      show-details: always
+    tcppools:
+      access: unrestricted         # fine on loopback; secure it anywhere else
+
+sample:
+  calls-per-second: 200

@@ -1,0 +1,82 @@
+package dev.tcppool.sample;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.MediaType;
+import org.springframework.web.client.RestClient;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The sample on a free port, and an HTTP client for it.
+ */
+final class RunningSample implements AutoCloseable {
+
+	private final ConfigurableApplicationContext context = SpringApplication.run(SampleApplication.class,
+			"--server.port=0", "--tcp-pool.services.greeter.timeout=30s");
+
+	private final RestClient http = RestClient.create();
+
+	static ConditionFactory await() {
+		return Awaitility.await().atMost(Duration.ofSeconds(90)).pollInSameThread();
+	}
+
+	String url(String path) {
+		return "http://127.0.0.1:" + this.context.getEnvironment().getProperty("local.server.port") + path;
+	}
+
+	Answer get(String path) {
+		return send(request(HttpMethod.GET, path));
+	}
+
+	Answer post(String path) {
+		return send(request(HttpMethod.POST, path));
+	}
+
+	Answer post(String path, String json) {
+		return send(request(HttpMethod.POST, path).contentType(MediaType.APPLICATION_JSON).body(json));
+	}
+
+	JsonNode state() {
+		return get("/state").json();
+	}
+
+	/** One field of every instance, in the order of their ids. */
+	List<String> column(String field) {
+		return state().get("instances").valueStream().map((row) -> row.get(field).asString()).toList();
+	}
+
+	private RestClient.RequestBodySpec request(HttpMethod method, String path) {
+		return this.http.method(method).uri(URI.create(url(path)));
+	}
+
+	private Answer send(RestClient.RequestBodySpec request) {
+		return request
+			.exchange((sent, response) -> new Answer(response.getStatusCode().value(), response.bodyTo(String.class)));
+	}
+
+	@Override
+	public void close() {
+		this.context.close();
+	}
+
+	record Answer(int status, String text) {
+
+		JsonNode json() {
+			return JsonMapper.shared().readTree(this.text);
+		}
+
+		String at(String pointer) {
+			return json().at(pointer).asString();
+		}
+
+	}
+
+}
