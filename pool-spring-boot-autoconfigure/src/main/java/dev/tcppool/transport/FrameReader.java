@@ -35,6 +35,9 @@ public final class FrameReader {
 
 	private @Nullable WeakReference<ByteBuffer> spare;
 
+	/** Bytes ahead that are known to be padding, so that none is measured twice. */
+	private int padding;
+
 	/**
 	 * Makes a reader.
 	 * @param framing the framing
@@ -74,9 +77,7 @@ public final class FrameReader {
 	 */
 	public byte @Nullable [] next() {
 		ByteBuffer in = this.input;
-		if (in.hasRemaining() && matchingToken(in) == null) {
-			this.decoder.skipPadding(in);
-		}
+		skipPadding(in);
 		if (!in.hasRemaining()) {
 			return null;
 		}
@@ -88,7 +89,26 @@ public final class FrameReader {
 			return null;
 		}
 		in.position(in.position() + token.length);
+		this.padding = Math.max(0, this.padding - token.length);
 		return token;
+	}
+
+	/**
+	 * Stops at a bare token, which may itself consist of bytes that pass for padding.
+	 */
+	private void skipPadding(ByteBuffer in) {
+		while (in.hasRemaining() && matchingToken(in) == null) {
+			int start = in.position();
+			if (this.padding == 0) {
+				this.decoder.skipPadding(in);
+				this.padding = in.position() - start;
+				if (this.padding == 0) {
+					return;
+				}
+			}
+			in.position(start + 1);
+			this.padding--;
+		}
 	}
 
 	/**
