@@ -20,6 +20,8 @@ record Overload(double goodput, long reconnects, double recoverySeconds) {
 
 	private static final int MILLIS = 20;
 
+	private static final int WATCHED_SECONDS = 17;
+
 	private static final double CAPACITY = 3 * 1000.0 / MILLIS;
 
 	private static final double NORMAL_RATE = CAPACITY / 3;
@@ -48,7 +50,7 @@ record Overload(double goodput, long reconnects, double recoverySeconds) {
 			long half = stage.pass(Stage.TIMEOUT_SECONDS);
 			long end = stage.pass(Stage.TIMEOUT_SECONDS);
 			traffic.rate(NORMAL_RATE);
-			stage.pass(Stage.TIMEOUT_SECONDS + 2);
+			stage.pass(WATCHED_SECONDS);
 			Outcomes calls = traffic.finish();
 			int served = calls.where((call) -> !call.failed() && call.ended() >= half && call.ended() < end).count();
 			List<Outcome> after = calls.where((call) -> call.due() >= end).all();
@@ -71,7 +73,7 @@ record Overload(double goodput, long reconnects, double recoverySeconds) {
 
 	private String recovery() {
 		return Double.isFinite(this.recoverySeconds) ? "after " + Table.number(this.recoverySeconds) + " s"
-				: "not within 12 s";
+				: "not within " + WATCHED_SECONDS + " s";
 	}
 
 }
