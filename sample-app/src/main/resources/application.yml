@@ -5,6 +5,9 @@ server:
 spring:
   application:
     name: sample-app
+  cloud:
+    # Spring Cloud's own health entry stays UNKNOWN in an application that never registers.
+    discovery.client.composite-indicator.enabled: false
   mvc:
     problemdetails:
       enabled: true

@@ -18,7 +18,7 @@ final class BackEnd {
 
 	private static final Duration WORK = Duration.ofMillis(4);
 
-	private static final int SLOWDOWN = 20;
+	private static final int SLOWDOWN = 40;
 
 	private final int id;
 

@@ -36,7 +36,7 @@ class PageInChromiumTests {
 			.addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
 					"--disable-background-networking", "--disable-component-update", "--disable-sync",
 					"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-					"--window-size=1240,940");
+					"--window-size=1240,1020");
 		if ("root".equals(System.getProperty("user.name"))) {
 			options.addArguments("--no-sandbox");
 		}
@@ -63,7 +63,7 @@ class PageInChromiumTests {
 		awaitColumn(".state", "UP", "UP", "UP", "UP");
 
 		click("tr[data-id='2'] [data-action=slow]");
-		await().until(() -> number("tr[data-id='2'] .latency") > 40 && number("tr[data-id='2'] .percent") < 15);
+		await().until(() -> number("tr[data-id='2'] .latency") > 80 && number("tr[data-id='2'] .percent") < 15);
 
 		click("tr[data-id='3'] [data-action=kill]");
 		awaitColumn(".condition", "healthy", "slow", "killed", "healthy");

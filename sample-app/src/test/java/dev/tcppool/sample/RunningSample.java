@@ -25,7 +25,7 @@ final class RunningSample implements AutoCloseable {
 	private final RestClient http = RestClient.create();
 
 	static ConditionFactory await() {
-		return Awaitility.await().atMost(Duration.ofSeconds(90)).pollInSameThread();
+		return Awaitility.await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInSameThread();
 	}
 
 	String url(String path) {
