@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -39,6 +40,9 @@ final class Listener {
 
 	/** The longest that a stopping server takes new requests from a busy client. */
 	private static final long LAST_CALL = TimeUnit.SECONDS.toNanos(5);
+
+	/** Aborting takes no time unless a handler blocks an I/O thread. */
+	private static final long ABORT_WAIT = TimeUnit.SECONDS.toNanos(5);
 
 	final Settings settings;
 
@@ -142,34 +146,32 @@ final class Listener {
 	void close() {
 		this.stopping = true;
 		long drain = this.settings.timeouts().drain();
-		long now = System.nanoTime();
-		// The listener runs on the acceptor, so every accepted connection has its loop by
-		// then.
-		Objects.requireNonNull(this.channel).close().addListener((closed) -> {
-			for (Connection connection : this.connections) {
-				if (drain > 0) {
-					connection.onLoop(() -> connection.drain(now + Math.min(drain / 2, LAST_CALL)));
-				}
-			}
-		});
-		if (drain > 0 && !awaitConnections(now + drain)) {
+		long lastCallAt = System.nanoTime() + Math.min(drain / 2, LAST_CALL);
+		if (drain == 0) {
+			end(Connection::abort, ABORT_WAIT);
+		}
+		else if (!end((connection) -> connection.drain(lastCallAt), drain)) {
 			logger.warn("TCP server drops {} connections with {} requests in progress: drain-timeout has passed",
 					this.connections.size(), this.inFlight.get());
+			end(Connection::abort, ABORT_WAIT);
 		}
-		this.channel.eventLoop()
-			.submit(() -> this.connections.forEach((connection) -> connection.onLoop(connection::abort)))
-			.awaitUninterruptibly(LAST_CALL, TimeUnit.NANOSECONDS);
 		closeThreads();
 		logger.info("TCP server stopped");
 	}
 
-	private boolean awaitConnections(long deadline) {
+	/**
+	 * Closes the port, tells every connection how to end, and waits until all have.
+	 */
+	private boolean end(Consumer<Connection> how, long nanos) {
+		long deadline = System.nanoTime() + nanos;
+		// This continues on the acceptor, so every accepted connection has its loop.
+		ChannelFuture closed = Objects.requireNonNull(this.channel)
+			.close()
+			.addListener((done) -> this.connections
+				.forEach((connection) -> connection.onLoop(() -> how.accept(connection))));
 		try {
-			return Objects.requireNonNull(this.channel)
-				.closeFuture()
-				.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
-					&& this.slots.tryAcquire(this.settings.limits().connections(), deadline - System.nanoTime(),
-							TimeUnit.NANOSECONDS);
+			return closed.await(nanos, TimeUnit.NANOSECONDS) && this.slots
+				.tryAcquire(this.settings.limits().connections(), deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();

@@ -6,6 +6,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 import org.jspecify.annotations.Nullable;
 
+import dev.tcppool.transport.IoThreads;
+
 /**
  * Listens on a port and hands each request to a {@link TcpHandler}. It is thread-safe,
  * and can be started again after it was stopped.
@@ -37,7 +39,7 @@ public final class TcpServer implements AutoCloseable {
 	 * @throws UncheckedIOException if the port cannot be opened
 	 */
 	public TcpServer start() {
-		this.lifecycle.lock();
+		lock();
 		try {
 			if (this.listener == null) {
 				Listener listener = new Listener(this.settings, this.totals);
@@ -56,7 +58,7 @@ public final class TcpServer implements AutoCloseable {
 	 * Handlers that still run then are interrupted. Returns when that is done.
 	 */
 	public void stop() {
-		this.lifecycle.lock();
+		lock();
 		try {
 			Listener listener = this.listener;
 			if (listener != null) {
@@ -67,6 +69,13 @@ public final class TcpServer implements AutoCloseable {
 		finally {
 			this.lifecycle.unlock();
 		}
+	}
+
+	private void lock() {
+		if (IoThreads.isCurrent()) {
+			throw new IllegalStateException("Starting and stopping a server block, which an I/O thread must not");
+		}
+		this.lifecycle.lock();
 	}
 
 	/**

@@ -34,7 +34,7 @@ abstract class ServerFixture {
 
 	private final ExecutorService background = Executors.newCachedThreadPool();
 
-	TcpServer server;
+	volatile TcpServer server;
 
 	static ConditionFactory await() {
 		return Awaitility.await()

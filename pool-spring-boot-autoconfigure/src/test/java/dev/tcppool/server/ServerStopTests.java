@@ -132,6 +132,17 @@ class ServerStopTests extends ServerFixture {
 	}
 
 	@Test
+	void stoppingFromAnIoThreadFailsAtOnceAndLeavesTheServerRunning() throws Exception {
+		start(TcpHandler.text((request) -> {
+			this.server.stop();
+			return "stopped";
+		}).onError((request, failure) -> Client.bytes(failure.getMessage())),
+				(builder) -> builder.threading(Threading.SINGLE));
+		assertThat(connect().call("stop")).contains("I/O thread");
+		assertThat(this.server.isRunning()).isTrue();
+	}
+
+	@Test
 	void aPortInUseIsReportedAndLeavesNoThread() throws IOException {
 		try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
 			assertThatExceptionOfType(UncheckedIOException.class)
