@@ -27,6 +27,7 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 
 import dev.tcppool.actuate.TcpServerHealthIndicator;
+import dev.tcppool.actuate.TcpServerMetrics;
 import dev.tcppool.protocol.JsonConverter;
 import dev.tcppool.server.TcpHandler;
 import dev.tcppool.server.TcpServer;
@@ -55,7 +56,7 @@ public final class TcpServerAutoConfiguration {
 			builder.virtualThreads(new VirtualThreadTaskExecutor("tcp-server-worker-").getVirtualThreadFactory());
 		}
 		try {
-			section.bind(TcpServerProperties.class).applyTo(builder, section, new BundleTls(bundles.getIfAvailable()));
+			section.bind(TcpServerProperties.class).applyTo(builder, section, bundles.getIfAvailable());
 			customizers.orderedStream().forEach((customizer) -> customizer.customize(builder));
 			return builder.build();
 		}
@@ -105,6 +106,18 @@ public final class TcpServerAutoConfiguration {
 		@ConditionalOnMissingBean(name = "tcpServerHealthIndicator")
 		TcpServerHealthIndicator tcpServerHealthIndicator(TcpServer server) {
 			return new TcpServerHealthIndicator(server);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "io.micrometer.core.instrument.binder.MeterBinder")
+	static class MetricsConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean
+		TcpServerMetrics tcpServerMetrics(TcpServer server) {
+			return new TcpServerMetrics(server);
 		}
 
 	}

@@ -46,6 +46,10 @@ final class TcpServerLifecycle implements SmartLifecycle {
 		this.context = context;
 		this.section = TcpServerProperties.read(context.getEnvironment());
 		this.properties = this.section.bind(TcpServerProperties.class).registration();
+		Duration notice = this.properties.noticeTimeout();
+		if (notice != null && notice.isNegative()) {
+			throw this.section.problem("registration.notice-timeout", "must not be negative.", "Write 0 for no wait.");
+		}
 	}
 
 	boolean registers() {

@@ -2,12 +2,15 @@ package dev.tcppool.autoconfigure;
 
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.core.env.Environment;
 import org.springframework.util.unit.DataSize;
 
@@ -62,7 +65,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 		return Section.of(environment, PREFIX, TcpServerProperties.class);
 	}
 
-	void applyTo(TcpServerBuilder builder, Section section, BundleTls tls) {
+	void applyTo(TcpServerBuilder builder, Section section, @Nullable SslBundles bundles) {
 		Mapping.set(Mapping.valueOf(this.port), builder::port);
 		Mapping.set(this.address, builder::address);
 		applyThreads(builder, section);
@@ -80,7 +83,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 		builder.framing(this.framing.toFraming(section));
 		Mapping.set(this.framing.maxFrameBytes(), builder::maxFrameSize);
 		this.heartbeat.applyTo(builder, section);
-		this.ssl.applyTo(builder, section, tls);
+		this.ssl.applyTo(builder, section, bundles);
 	}
 
 	private void applyThreads(TcpServerBuilder builder, Section section) {
@@ -133,15 +136,30 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 	public record Ssl(@Nullable Boolean enabled, @Nullable String bundle,
 			@DefaultValue("none") @Nullable ClientAuth clientAuth) {
 
-		private void applyTo(TcpServerBuilder builder, Section section, BundleTls tls) {
+		private void applyTo(TcpServerBuilder builder, Section section, @Nullable SslBundles bundles) {
 			if (Boolean.FALSE.equals(this.enabled)) {
+				section.reject("ssl", "ssl.enabled", "ssl.enabled is false");
 				return;
 			}
 			if (this.enabled != null || this.bundle != null) {
-				builder.tls(tls.follow(section, "ssl.bundle",
-						section.require("ssl.bundle", this.bundle, "a TLS server needs a key")));
+				String name = section.require("ssl.bundle", this.bundle, "a TLS server needs a key");
+				builder.tls(new BundleTls(bundles).follow(section, "ssl.bundle", name));
+				checkStores(section, Objects.requireNonNull(bundles).getBundle(name).getStores());
 			}
 			builder.clientAuth(this.clientAuth == ClientAuth.NEED);
+		}
+
+		/** A bundle with neither store brings its own managers. */
+		private void checkStores(Section section, SslStoreBundle stores) {
+			if (stores.getKeyStore() == null && stores.getTrustStore() != null) {
+				throw section.problem("ssl.bundle", "names a bundle without a key, so no handshake could succeed.",
+						"Give the bundle a keystore.");
+			}
+			if (this.clientAuth == ClientAuth.NEED && stores.getKeyStore() != null && stores.getTrustStore() == null) {
+				throw section.problem("ssl.client-auth",
+						"would admit any certificate of a public authority, since the bundle has no truststore.",
+						"Give the bundle a truststore with the authority that issues the clients' certificates.");
+			}
 		}
 
 	}

@@ -3,8 +3,11 @@ package dev.tcppool.autoconfigure;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
+import java.security.KeyStore;
 import java.util.Map;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.pkitesting.X509Bundle;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -17,6 +20,7 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundleKey;
@@ -139,6 +143,26 @@ class TcpServerAutoConfigurationTests {
 	}
 
 	@Test
+	void metersCountRequestsEvenIfTheHandlerUsesTheRegistry() {
+		this.listening.withConfiguration(AutoConfigurations.of(MetricsAutoConfiguration.class))
+			.withBean(SimpleMeterRegistry.class)
+			.withBean(CountingHandler.class)
+			.run((context) -> {
+				MeterRegistry meters = context.getBean(MeterRegistry.class);
+				try (Client client = new Client(port(context))) {
+					client.call("a");
+					assertThat(meters.get("tcp.server.connections").gauge().value()).isOne();
+					assertThat(client.send("").isCut()).isTrue();
+				}
+				assertThat(meters.get("tcp.server.requests").functionCounters()).hasSize(2)
+					.allMatch((counter) -> counter.count() == 1);
+				assertThat(meters.get("tcp.server.handler").functionTimer().count()).isEqualTo(2);
+				assertThat(meters.get("tcp.server.dropped").tag("reason", "missing-reply").functionCounter().count())
+					.isOne();
+			});
+	}
+
+	@Test
 	void theOptionalLibrariesAreNotNeeded() {
 		this.echo
 			.withClassLoader(new FilteredClassLoader("io.micrometer", "tools.jackson", "org.springframework.cloud",
@@ -162,6 +186,19 @@ class TcpServerAutoConfigurationTests {
 				bundles.updateBundle("server", bundle(second));
 				assertThat(callOverTls(context, second, second.issue("client"))).isEqualTo("a");
 			});
+	}
+
+	@Test
+	void aBundleThatLacksAStoreIsReported() throws Exception {
+		KeyStore store = new Authority("ours").issue("localhost").toKeyStore(new char[0]);
+		DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
+		bundles.registerBundle("key", SslBundle.of(SslStoreBundle.of(store, "", null), SslBundleKey.of("")));
+		bundles.registerBundle("trust", SslBundle.of(SslStoreBundle.of(null, null, store)));
+		ApplicationContextRunner runner = this.echo.withBean(SslBundles.class, () -> bundles);
+		runner.withPropertyValues("tcp-pool.server.ssl.bundle=trust")
+			.run((context) -> assertThat(report(context)).contains("without a key"));
+		runner.withPropertyValues("tcp-pool.server.ssl.bundle=key", "tcp-pool.server.ssl.client-auth=need")
+			.run((context) -> assertThat(report(context)).contains("no truststore"));
 	}
 
 	private static SslBundle bundle(Authority authority) {
@@ -196,6 +233,8 @@ class TcpServerAutoConfigurationTests {
 			framing.type=lf;framing.size=2       | framing.size
 			heartbeat.reply=PONG                 | heartbeat.reply
 			framing.type=fixed;framing.size=2;heartbeat.request=PING | heartbeat.request cannot be framed
+			registration.notice-timeout=-1s      | registration.notice-timeout
+			ssl.enabled=false;ssl.client-auth=need | ssl.client-auth
 			ssl.enabled=true                     | ssl.bundle is missing
 			ssl.bundle=absent                    | ssl.bundle
 			ssl.client-auth=need                 | ssl.client-auth needs TLS
@@ -218,6 +257,16 @@ class TcpServerAutoConfigurationTests {
 			this.echo.withPropertyValues("tcp-pool.server.port=" + taken.getLocalPort())
 				.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "cannot be used"));
 		}
+	}
+
+	record CountingHandler(MeterRegistry meters) implements TcpHandler {
+
+		@Override
+		public byte[] handle(byte[] request) {
+			this.meters.summary("first.byte").record(request[0]);
+			return request;
+		}
+
 	}
 
 	record Order(int itemCount) {

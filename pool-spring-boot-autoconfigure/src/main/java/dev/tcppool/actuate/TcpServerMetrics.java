@@ -1,0 +1,41 @@
+package dev.tcppool.actuate;
+
+import java.util.Locale;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+import dev.tcppool.server.TcpServer;
+import dev.tcppool.server.TcpServerSnapshot;
+
+/**
+ * The server's meters, which read its snapshots.
+ */
+public final class TcpServerMetrics implements MeterBinder {
+
+	private final MeterSet<TcpServerSnapshot> meters;
+
+	public TcpServerMetrics(TcpServer server) {
+		MeterSet<TcpServerSnapshot> meters = new MeterSet<>(Tags.empty(), server::snapshot);
+		meters.gauge("tcp.server.connections", "Open connections", TcpServerSnapshot::connections);
+		meters.gauge("tcp.server.in.flight", "Requests in progress", TcpServerSnapshot::inFlight);
+		meters.counter("tcp.server.accepted", "Connections accepted", TcpServerSnapshot::accepted);
+		meters.counter("tcp.server.requests", "Requests handled", TcpServerSnapshot::handled, "outcome", "success");
+		meters.counter("tcp.server.requests", "Requests handled", TcpServerSnapshot::failed, "outcome", "error");
+		meters.timer("tcp.server.handler", "Time in the handler", (state) -> state.handled() + state.failed(),
+				TcpServerSnapshot::handlerTime);
+		for (TcpServerSnapshot.Drop reason : TcpServerSnapshot.Drop.values()) {
+			meters.counter("tcp.server.dropped", "Connections that the server refused or ended",
+					(state) -> state.dropped().getOrDefault(reason, 0L), "reason",
+					reason.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+		}
+		this.meters = meters;
+	}
+
+	@Override
+	public synchronized void bindTo(MeterRegistry registry) {
+		this.meters.bindTo(registry);
+	}
+
+}

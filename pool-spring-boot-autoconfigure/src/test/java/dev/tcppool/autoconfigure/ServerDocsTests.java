@@ -1,0 +1,148 @@
+package dev.tcppool.autoconfigure;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.mock.env.MockEnvironment;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPools;
+import dev.tcppool.actuate.TcpServerMetrics;
+import dev.tcppool.protocol.Framings;
+import dev.tcppool.server.Client;
+import dev.tcppool.server.TcpHandler;
+import dev.tcppool.server.TcpServer;
+import dev.tcppool.server.TcpServerBuilder;
+import dev.tcppool.testing.Docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Holds the server's page, the IDE metadata and the library to one another.
+ */
+class ServerDocsTests {
+
+	private static final String PAGE = "docs/server.md";
+
+	private static final String PREFIX = "tcp-pool.server.";
+
+	private static final TcpHandler ECHO = (request) -> request;
+
+	private static Map<String, String> documentedDefaults() {
+		Map<String, String> defaults = new TreeMap<>();
+		Pattern.compile("(?m)^\\| `([-a-z.]+)` \\| (?:`(.+?)` )?\\| [^|]+ \\|$")
+			.matcher(Docs.read(PAGE))
+			.results()
+			.forEach((row) -> defaults.put(PREFIX + row.group(1), Objects.toString(row.group(2), "")));
+		return defaults;
+	}
+
+	@Test
+	void thePageHasEveryKeyOfTheMetadataWithItsDefault() {
+		Map<String, String> generated = new TreeMap<>();
+		String metadata = Docs
+			.read("pool-spring-boot-autoconfigure/target/classes/META-INF/spring-configuration-metadata.json");
+		JsonMapper.shared().readTree(metadata).path("properties").forEach((property) -> {
+			String key = property.path("name").asString();
+			if (key.startsWith(PREFIX)) {
+				generated.put(key, property.path("defaultValue").asString(""));
+				assertThat(property.path("description").asString("")).as(key).endsWith(".");
+			}
+		});
+		assertThat(documentedDefaults()).isEqualTo(generated)
+			.containsOnlyKeys(Keys.of(TcpServerProperties.class).names().stream().map(PREFIX::concat).toList());
+	}
+
+	@Test
+	void theDocumentedDefaultsAreTheLibrarys() {
+		MockEnvironment environment = new MockEnvironment();
+		documentedDefaults().forEach((key, value) -> {
+			if (!value.isEmpty()) {
+				environment.setProperty(key, value);
+			}
+		});
+		Section section = TcpServerProperties.read(environment.withProperty(PREFIX + "heartbeat.request", "PING"));
+		TcpServerBuilder builder = TcpServer.builder(ECHO);
+		section.bind(TcpServerProperties.class).applyTo(builder, section, null);
+		assertThat(builder).usingRecursiveComparison()
+			.isEqualTo(TcpServer.builder(ECHO).heartbeatRequest("PING".getBytes(StandardCharsets.US_ASCII)));
+	}
+
+	@Test
+	void thePageListsEveryMeter() {
+		SimpleMeterRegistry registry = new SimpleMeterRegistry();
+		new TcpServerMetrics(TcpServer.builder(ECHO).build()).bindTo(registry);
+		List<String> documented = Pattern.compile("`(tcp\\.server\\.[a-z.]+)`")
+			.matcher(Docs.read(PAGE))
+			.results()
+			.map((name) -> name.group(1))
+			.toList();
+		assertThat(registry.getMeters()).map((meter) -> meter.getId().getName()).hasSameElementsAs(documented);
+	}
+
+	@Test
+	void theSpringExampleAnswersAPoolWithNoSettings() {
+		Docs.assertJavaIsIn(PAGE,
+				"pool-spring-boot-autoconfigure/src/test/java/dev/tcppool/autoconfigure/ServerDocsTests.java");
+		Contexts.from()
+			.yaml(Docs.block(PAGE, "yaml", "port").replace("9000", "0") + "    address: 127.0.0.1\n")
+			.runner()
+			.withConfiguration(AutoConfigurations.of(TcpServerAutoConfiguration.class))
+			.withUserConfiguration(Quotes.class)
+			.run((context) -> {
+				String address = "127.0.0.1:" + context.getEnvironment().getProperty("local.tcp.port");
+				PooledTcpTemplate quotes = context.getBean(TcpPools.class)
+					.create("quotes", (pool) -> pool.addresses(address));
+				assertThat(quotes.sendAndReceive(new Order("tea", 2), Quote.class)).isEqualTo(new Quote("tea", 500));
+				assertThat(quotes.sendAndReceive("{")).isEqualTo("{\"error\":true}");
+			});
+	}
+
+	@Test
+	void theExampleWithoutSpringAnswersLines() throws IOException {
+		try (TcpServer server = TcpServer.builder(TcpHandler.text((line) -> "Hello, " + line))
+			.address(InetAddress.getLoopbackAddress())
+			.framing(Framings.lf())
+			.build()
+			.start()) {
+			talkTo(server.port());
+		}
+	}
+
+	private static void talkTo(int port) throws IOException {
+		try (Client client = new Client(port)) {
+			assertThat(client.exchangeRaw("world\n")).isEqualTo("Hello, world\n");
+		}
+	}
+
+	record Order(String item, int count) {
+	}
+
+	record Quote(String item, int cents) {
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	static class Quotes {
+
+		@Bean
+		TcpHandler quotes() {
+			return TcpHandler.json(Order.class, (order) -> new Quote(order.item(), order.count() * 250))
+				.onError((request, failure) -> "{\"error\":true}".getBytes(StandardCharsets.UTF_8));
+		}
+
+	}
+
+}
