@@ -21,6 +21,7 @@
 		<module>pool-spring-boot-autoconfigure</module>
 		<module>pool-spring-boot-starter</module>
 		<module>sample-app</module>
+		<module>fault-tests</module>
 		<module>benchmarks</module>
 		<module>interop-tests</module>
 	</modules>
