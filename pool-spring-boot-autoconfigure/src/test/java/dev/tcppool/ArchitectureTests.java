@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -38,6 +39,9 @@ class ArchitectureTests {
 
 	@BeforeAll
 	static void readTheLibrary() {
+		// The rules need only the names of other libraries' classes, and reading them is
+		// slow.
+		ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
 		classes = new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
 			.importPackages(ROOT);
 	}

@@ -31,6 +31,8 @@ final class BlockingGuard implements BeforeAllCallback, AfterAllCallback {
 				.findFirst()
 				.orElseThrow()
 				.get())
+			// It reads /dev/urandom, which looks like a file but never waits.
+			.allowBlockingCallsInside("java.security.SecureRandom", "nextBytes")
 			.nonBlockingThreadPredicate((others) -> (thread) -> thread.getName().startsWith("tcp-pool-io"))
 			.blockingMethodCallback((method) -> BLOCKED.add(new BlockingOperationError(method)))
 			.install();

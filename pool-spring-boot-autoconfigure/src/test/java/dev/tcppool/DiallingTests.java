@@ -12,6 +12,7 @@ import dev.tcppool.InstanceSnapshot.State;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,6 +36,17 @@ class DiallingTests extends AbstractPoolTests {
 		server.listen();
 		awaitState(pool, server, State.UP);
 		assertEchoes(pool.template(), "back");
+	}
+
+	@ConcurrentTest
+	@Tag("slow")
+	void afterALongOutageAnInstanceIsStillDialledEveryFiveSeconds() {
+		TcpPool pool = pool(Mode.EXCLUSIVE, DEFAULTS, stoppedServer());
+		// Without a cap, the wait would by then have doubled to far more than this.
+		for (int dials = 2; dials <= 11; dials++) {
+			int next = dials;
+			patiently().atMost(Duration.ofSeconds(8)).until(() -> pool.snapshot().totals().dials() >= next);
+		}
 	}
 
 	@InEveryMode

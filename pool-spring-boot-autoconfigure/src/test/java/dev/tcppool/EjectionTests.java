@@ -1,5 +1,7 @@
 package dev.tcppool;
 
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +15,7 @@ import dev.tcppool.ReplyClassifier.Verdict;
 import dev.tcppool.balance.LoadBalancers;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +78,22 @@ class EjectionTests extends AbstractPoolTests {
 			assertThat(pool.snapshot().totals().ejections()).isEqualTo(2);
 		});
 		assertThat(failing.received()).hasSize(before + 1);
+	}
+
+	@ConcurrentTest
+	@Tag("slow")
+	void eachFailedProbeMakesTheEjectionLonger() {
+		ScriptedServer failing = failing();
+		TcpPool pool = pool(Mode.EXCLUSIVE, CLASSIFIED, failing, server());
+		eject(pool, failing);
+		List<Duration> ejections = new ArrayList<>();
+		for (int i = 0; i < 4; i++) {
+			long start = System.nanoTime();
+			awaitState(pool, failing, State.PROBING);
+			ejections.add(since(start));
+			pool.template().withInstance(failing.address()).sendAndReceive("a");
+		}
+		assertThat(ejections.get(3)).isGreaterThan(ejections.get(0).multipliedBy(2));
 	}
 
 	@InEveryMode

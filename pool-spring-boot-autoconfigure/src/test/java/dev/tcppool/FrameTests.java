@@ -1,12 +1,17 @@
 package dev.tcppool;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 
+import com.sun.management.ThreadMXBean;
+import dev.tcppool.ReplyClassifier.Verdict;
 import dev.tcppool.protocol.Correlation;
 import dev.tcppool.protocol.Framing;
 import dev.tcppool.protocol.Framings;
@@ -36,6 +41,25 @@ class FrameTests extends AbstractPoolTests {
 			assertThat(failure.mayHaveBeenProcessed()).isTrue();
 			eventually(() -> assertThat(server.peers().get(0).isOpen()).isFalse());
 		});
+	}
+
+	@ConcurrentTest
+	void memoryFollowsWhatHasArrivedAndNotWhatAHeaderClaims() {
+		AtomicReference<Thread> ioThread = new AtomicReference<>();
+		ScriptedServer server = server((peer) -> {
+			peer.write(peer.read());
+			peer.read();
+			peer.writeRaw(ByteBuffer.allocate(100).putInt(500 << 20).array());
+		});
+		PooledTcpTemplate template = template(Mode.EXCLUSIVE,
+				(pool) -> pool.maxFrameSize(500 << 20).replyClassifier((reply) -> {
+					ioThread.set(Thread.currentThread());
+					return Verdict.FINE;
+				}), server);
+		assertEchoes(template, "first");
+		failure(ConnectionLostException.class, () -> template.sendAndReceive("half a gigabyte"));
+		ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+		assertThat(threads.getThreadAllocatedBytes(ioThread.get().getId())).isBetween(1L, 200L << 20);
 	}
 
 	@InEveryMode

@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 import dev.tcppool.InstanceSnapshot.State;
 import dev.tcppool.PoolSnapshot.Outcome;
+import dev.tcppool.protocol.Correlation;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
@@ -145,6 +146,22 @@ class HeartbeatTests extends AbstractPoolTests {
 		TcpPool pool = pool(mode, both(PING, (settings) -> settings.minPerInstance(0).maxIdleTime(SHORT)), server);
 		assertEchoes(pool.template(), "a");
 		awaitOpen(server, 0);
+	}
+
+	@ConcurrentTest
+	void heartbeatsShareTheGeneratedIdsWithCalls() {
+		ScriptedServer server = server();
+		PooledTcpTemplate template = template(Mode.MULTIPLEXED,
+				both(PING,
+						(pool) -> pool.correlation(Correlation.generatedDigits(0, 1)).heartbeatRequest(bytes("?ping"))),
+				server);
+		for (int round = 1; round <= 3; round++) {
+			int pings = round;
+			eventually(() -> assertThat(server.received()).filteredOn((request) -> request.matches("\\dping"))
+				.hasSizeGreaterThanOrEqualTo(pings));
+			assertEchoed(callAll(template, "?call-", 30), "?call-");
+		}
+		assertThat(server.accepted()).isOne();
 	}
 
 	private static void awaitPings(ScriptedServer server, int pings) {

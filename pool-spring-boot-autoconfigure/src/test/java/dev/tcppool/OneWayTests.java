@@ -73,6 +73,24 @@ class OneWayTests extends AbstractPoolTests {
 	}
 
 	@InEveryMode
+	void aSteadyStreamOfSendsStarvesNeitherCallsNorCallbacks(Mode mode) {
+		PooledTcpTemplate template = template(mode, ONE_CONNECTION, server(Script.mirror())).withTimeout(PROMPT);
+		template.send("first");
+		CompletableFuture<Void> sends = CompletableFuture.runAsync(() -> {
+			while (this.gate.getCount() > 0) {
+				template.send("send");
+			}
+		}, this.threads);
+		for (int i = 0; i < 3; i++) {
+			assertEchoes(template, "call");
+			String reply = template.execute((connection) -> connection.sendAndReceive("lent"));
+			assertThat(reply).isEqualTo("lent");
+		}
+		this.gate.countDown();
+		result(sends);
+	}
+
+	@InEveryMode
 	void closingLosesNoFinishedSendEvenIfTheServerIsBehindAndAnswers(Mode mode) {
 		ScriptedServer server = server(Script.each((peer, request) -> {
 			this.gate.await();

@@ -134,6 +134,18 @@ class OwnReplyTests extends AbstractPoolTests {
 		assertEchoed(callAll(template(mode, ONE_CONNECTION, server), "call-", 3), "call-");
 	}
 
+	@ConcurrentTest
+	void aSurplusFrameAmongPipelinedRepliesGivesNobodyAnothersReply() {
+		ScriptedServer server = server((peer) -> {
+			peer.write(peer.read(), "surplus", peer.read(), peer.read());
+			peer.read();
+		});
+		List<CompletableFuture<String>> calls = callAll(template(Mode.PIPELINED, ONE_CONNECTION, server), "call-", 3);
+		for (CompletableFuture<String> shifted : calls.subList(1, 3)) {
+			assertThat(failure(FramingException.class, shifted).mayHaveBeenProcessed()).isTrue();
+		}
+	}
+
 	private static void assertOwnReplyOrError(PooledTcpTemplate template, String request) {
 		try {
 			assertEchoes(template, request);

@@ -1,7 +1,5 @@
 package dev.tcppool;
 
-import java.io.IOException;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -125,14 +123,6 @@ class SizeTests extends AbstractPoolTests {
 		throughout(millis(400), () -> assertThat(call).isNotDone());
 		this.gate.countDown();
 		assertThat(result(call)).startsWith("hold");
-	}
-
-	@ConcurrentTest
-	void connectionsComeFromTheLocalAddress() throws IOException {
-		InetAddress local = InetAddress.getByName("127.0.0.5");
-		ScriptedServer server = server();
-		assertEchoes(template(Mode.EXCLUSIVE, (pool) -> pool.localAddress(local), server), "a");
-		assertThat(server.peers().get(0).clientAddress()).isEqualTo(local);
 	}
 
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -12,6 +13,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
 
+import dev.tcppool.protocol.Framings;
 import dev.tcppool.testing.Authority;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.Script;
@@ -129,6 +131,23 @@ class TlsTests extends AbstractPoolTests {
 		assertThat(Collections.frequency(usable, true)).isLessThan(usable.size() / 2 + 1);
 		assertThat(instance(pool, server).lastError()).containsPattern("bad_certificate|certificate_required");
 		assertThat(server.accepted()).isLessThan(30);
+	}
+
+	@ConcurrentTest
+	void untilCloseWorksOverTlsAndADamagedRecordIsNotItsEnd() {
+		ScriptedServer server = server((peer) -> {
+			peer.startTls(SERVER, false);
+			byte[] request = peer.in().readAllBytes();
+			peer.writeRaw(request);
+			if (text(request).equals("damaged")) {
+				peer.writeBeneathTls(Arrays.copyOf(new byte[] { 23, 3, 3, 0, 64 }, 5 + 64));
+			}
+		});
+		PooledTcpTemplate template = template(Mode.EXCLUSIVE,
+				both(TRUSTING, (pool) -> pool.framing(Framings.untilClose())), server);
+		assertEchoes(template, "whole");
+		assertThat(promptFailure(ConnectionLostException.class, () -> template.sendAndReceive("damaged")))
+			.hasCauseInstanceOf(SSLException.class);
 	}
 
 	private static void assertRejected(TcpPool pool, ScriptedServer server) {

@@ -128,6 +128,13 @@ public final class Peer implements AutoCloseable {
 	}
 
 	/**
+	 * Writes to the socket itself, as a faulty network would, even after TLS has started.
+	 */
+	public synchronized void writeBeneathTls(byte[] bytes) throws IOException {
+		this.socket.getOutputStream().write(bytes);
+	}
+
+	/**
 	 * Writes a frame, and holds it back only while more requests have arrived.
 	 */
 	public synchronized void writeBatched(byte[] payload) throws IOException {
