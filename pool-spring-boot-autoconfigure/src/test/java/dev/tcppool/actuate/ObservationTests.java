@@ -187,10 +187,12 @@ class ObservationTests {
 	}
 
 	@Test
-	void theTimersMadeFromObservationsGoWithTheirPool() {
+	void aBeanGivesTimersWithoutTracingAndTheyGoWithTheirPool() {
 		MeterRegistry meters = new SimpleMeterRegistry();
 		this.observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
-		traced().run((context) -> {
+		ApplicationContextRunner untraced = Applications.calling(this.server)
+			.withBean(TcpPoolObservations.class, () -> new TcpPoolObservations(this.observations));
+		untraced.run((context) -> {
 			context.getBean(TcpPoolMetrics.class).bindTo(meters);
 			context.getBean(PooledTcpTemplate.class).sendAndReceive("a");
 			assertThat(meters.get("tcp.pool.call").tag("outcome", "success").timer().count()).isOne();
