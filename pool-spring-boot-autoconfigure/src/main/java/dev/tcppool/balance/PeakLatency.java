@@ -23,6 +23,8 @@ final class PeakLatency {
 
 	private final Sampler sampler;
 
+	private int warmUpLeft = Sampler.WARM_UP_SAMPLES;
+
 	private double nanos;
 
 	private double previousSample;
@@ -39,7 +41,7 @@ final class PeakLatency {
 	}
 
 	boolean expired(long now) {
-		return this.nanos == 0 || now - this.sampledAt >= lifetime();
+		return this.warmUpLeft > 0 || now - this.sampledAt >= lifetime();
 	}
 
 	private double lifetime() {
@@ -51,8 +53,9 @@ final class PeakLatency {
 			return;
 		}
 		double sample = this.sampler.sample();
-		if (this.nanos == 0) {
-			this.nanos = sample;
+		if (this.warmUpLeft > 0) {
+			this.warmUpLeft--;
+			this.nanos = Math.min(nanosOr(sample), sample);
 		}
 		else if (sample > this.nanos) {
 			// A peak takes two samples in a row: one alone may be a pause of our own.
@@ -66,6 +69,7 @@ final class PeakLatency {
 	}
 
 	void failed(long latencyNanos, double usualNanos, long now) {
+		this.warmUpLeft = 0;
 		double worse = Math.min(FAILURE_RATIO * Math.max(this.nanos, usualNanos), MAX_FAILURE_NANOS);
 		this.nanos = Math.max(worse, (double) latencyNanos);
 		this.sampledAt = now;

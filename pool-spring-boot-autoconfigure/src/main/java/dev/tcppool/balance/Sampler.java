@@ -7,6 +7,9 @@ package dev.tcppool.balance;
  */
 final class Sampler {
 
+	/** First calls are often slow, so an average starts from the best of this many. */
+	static final int WARM_UP_SAMPLES = 5;
+
 	private long sampledAt;
 
 	private long repliedAt;

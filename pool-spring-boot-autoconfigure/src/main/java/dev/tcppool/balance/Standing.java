@@ -18,9 +18,6 @@ final class Standing {
 	/** Added to every latency, because scheduling alone causes differences this small. */
 	private static final double NOISE_NANOS = 1e6;
 
-	/** First calls are often slow, so the average starts from the best of this many. */
-	private static final int WARM_UP_SAMPLES = 5;
-
 	private static final double SMOOTHING = 1.0 / 8;
 
 	/** After this long, one better sample replaces a slow candidate's average. */
@@ -93,7 +90,7 @@ final class Standing {
 	}
 
 	boolean measured() {
-		return this.samples == WARM_UP_SAMPLES;
+		return this.samples == Sampler.WARM_UP_SAMPLES;
 	}
 
 	/** Gives its usual latency, or 0 until it is measured. */

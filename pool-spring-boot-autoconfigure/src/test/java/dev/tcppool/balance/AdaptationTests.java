@@ -184,6 +184,15 @@ class AdaptationTests {
 	}
 
 	@Test
+	void leastLatencyDoesNotHoldSlowFirstCallsAgainstAnInstance() {
+		Fleet fleet = new Fleet(LoadBalancers.leastLatency(), 1, 2, 4, 10);
+		fleet.server(0).millis = fleet.about(100);
+		fleet.run(0.1, 400);
+		fleet.server(0).millis = fleet.about(2);
+		assertThat(fleet.run(5, 400).shares()).containsExactly(SHARES, within(0.02));
+	}
+
+	@Test
 	void leastLatencyDoesNotSwampALightInstance() {
 		assertThat(new Fleet(LoadBalancers.leastLatency(), 1, 99, 1).run(5, 5000).shares()[1]).isCloseTo(0.01,
 				within(0.003));

@@ -1,0 +1,105 @@
+package dev.tcppool.discovery;
+
+import java.util.concurrent.atomic.AtomicReference;
+
+import dev.tcppool.InstanceSnapshot;
+import dev.tcppool.discovery.DiscoveryLookupsTests.Reactive;
+import dev.tcppool.testing.Docs;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import reactor.core.publisher.Flux;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.cloud.client.DefaultServiceInstance;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
+import org.springframework.cloud.client.discovery.composite.CompositeDiscoveryClientAutoConfiguration;
+import org.springframework.cloud.client.discovery.simple.SimpleDiscoveryClientAutoConfiguration;
+import org.springframework.cloud.commons.util.InetUtils;
+import org.springframework.cloud.commons.util.InetUtilsProperties;
+import org.springframework.context.annotation.Bean;
+
+import static dev.tcppool.discovery.Applications.PATIENCE;
+import static dev.tcppool.discovery.Applications.answers;
+import static dev.tcppool.discovery.Applications.awaitUp;
+import static dev.tcppool.discovery.Applications.pool;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class DiscoveryApplicationTests {
+
+	private static final AutoConfigurations SPRING_CLOUD = AutoConfigurations.of(NoHostLookup.class,
+			SimpleDiscoveryClientAutoConfiguration.class, CompositeDiscoveryClientAutoConfiguration.class);
+
+	private static final String EXAMPLE = Docs.block("docs/discovery.md", "yaml", "simple:");
+
+	@RegisterExtension
+	final Applications applications = new Applications();
+
+	@Test
+	void theManualsSimpleDiscoveryGivesPortsAndWeights() throws Exception {
+		this.applications.with(EXAMPLE)
+			.withConfiguration(SPRING_CLOUD)
+
+			.run((context) -> {
+				awaitUp(context, 2);
+				assertThat(pool(context).instances()).extracting(InstanceSnapshot::weight)
+					.containsExactlyInAnyOrder(3.0, 1.0);
+				assertThat(answers(context, 40)).containsOnlyKeys("9001", "9002");
+			});
+	}
+
+	@Test
+	void aSimpleUriWithoutASchemeIsReportedWithItsCause() throws Exception {
+		this.applications.with(EXAMPLE.replace("tcp://127.0.0.1", "localhost").replaceAll(".*(8081|metadata).*\n", ""))
+			.withConfiguration(SPRING_CLOUD)
+
+			.run((context) -> await().atMost(PATIENCE)
+				.untilAsserted(() -> assertThat(pool(context).discovery().problem()).containsIgnoringCase("host")));
+	}
+
+	@Test
+	void anApplicationWithOnlyAReactiveClientFollowsItThroughAnOutage() throws Exception {
+		AtomicReference<Flux<ServiceInstance>> registry = new AtomicReference<>(listing(9001));
+		this.applications.with("tcp-pool.services.orders.discovery.refresh-interval: 100ms")
+			.withConfiguration(SPRING_CLOUD)
+			.withPropertyValues("spring.cloud.discovery.blocking.enabled=false")
+			.withBean(ReactiveDiscoveryClient.class, () -> new Reactive(Flux.defer(registry::get)))
+			.run((context) -> {
+				assertThat(context.getBean(DiscoveryClient.class).getInstances("orders")).isEmpty();
+				assertThat(answers(context, 5)).containsOnlyKeys("9001");
+				registry.set(Flux.error(new IllegalStateException("away")));
+				await().atMost(PATIENCE)
+					.untilAsserted(() -> assertThat(pool(context).discovery().problem()).contains("away"));
+				assertThat(answers(context, 5)).containsOnlyKeys("9001");
+				registry.set(listing(9002));
+				await().atMost(PATIENCE).untilAsserted(() -> assertThat(answers(context, 5)).containsOnlyKeys("9002"));
+			});
+	}
+
+	private Flux<ServiceInstance> listing(int server) {
+		return Flux
+			.just(new DefaultServiceInstance(null, "orders", "127.0.0.1", this.applications.port(server), false));
+	}
+
+	/**
+	 * Spring Cloud would ask DNS for this machine's name.
+	 */
+	@EnableConfigurationProperties
+	static class NoHostLookup {
+
+		@Bean
+		InetUtils inetUtils() {
+			return new InetUtils(new InetUtilsProperties()) {
+				@Override
+				public HostInfo findFirstNonLoopbackHostInfo() {
+					return new HostInfo("localhost");
+				}
+			};
+		}
+
+	}
+
+}
