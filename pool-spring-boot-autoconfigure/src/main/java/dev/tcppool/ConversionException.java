@@ -3,16 +3,18 @@ package dev.tcppool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request could not be turned into bytes, or a reply into the type asked for. The cause
- * comes from the converter and may quote the payload.
+ * A request could not be turned into bytes, or a reply into the type asked for.
  */
 public class ConversionException extends TcpPoolException {
 
 	private final byte @Nullable [] reply;
 
+	private final @Nullable Throwable detail;
+
 	public ConversionException(String message, boolean mayHaveBeenProcessed, @Nullable String instance,
-			byte @Nullable [] reply, @Nullable Throwable cause) {
-		super(message, mayHaveBeenProcessed, instance, cause);
+			byte @Nullable [] reply, @Nullable Throwable detail) {
+		super(message, mayHaveBeenProcessed, instance, null);
+		this.detail = detail;
 		this.reply = reply;
 	}
 
@@ -22,6 +24,15 @@ public class ConversionException extends TcpPoolException {
 	 */
 	public byte @Nullable [] reply() {
 		return this.reply;
+	}
+
+	/**
+	 * Gives what the converter threw. It is not the cause, because its message may quote
+	 * the payload, and causes end up in logs.
+	 * @return the converter's exception, if any
+	 */
+	public @Nullable Throwable detail() {
+		return this.detail;
 	}
 
 }

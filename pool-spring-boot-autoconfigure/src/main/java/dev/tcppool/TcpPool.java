@@ -39,7 +39,8 @@ public interface TcpPool extends AutoCloseable {
 	/**
 	 * Replaces the settings without failing a call. Instances, weights, sizes, timeouts,
 	 * retries and balancing change. The protocol stays as it was: mode, framing,
-	 * correlation, charset, converter, heartbeat, TLS, callbacks and listeners.
+	 * correlation, charset, converter, heartbeat, TLS, socket options, the wire log,
+	 * callbacks and listeners.
 	 * @param settings applied to a builder that has only the library's defaults
 	 * @throws IllegalArgumentException if a setting is wrong; nothing changes then
 	 */

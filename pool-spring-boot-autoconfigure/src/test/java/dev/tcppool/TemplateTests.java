@@ -144,7 +144,7 @@ class TemplateTests extends AbstractPoolTests {
 		assertThat(result(template.sendAndReceiveAsync(7, Integer.class))).isEqualTo(7);
 		ConversionException failure = failure(ConversionException.class,
 				template.sendAndReceiveAsync(1.5, Integer.class));
-		assertThat(failure).hasCauseInstanceOf(ClassCastException.class);
+		assertThat(failure.detail()).isInstanceOf(ClassCastException.class);
 		assertThat(failure.reply()).isNull();
 		assertThat(server.received()).containsExactly("#7");
 	}

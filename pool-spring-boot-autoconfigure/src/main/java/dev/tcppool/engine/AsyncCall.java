@@ -55,7 +55,10 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 			}
 			value = this.withInstance ? new TcpReply<>(value, address()) : value;
 		}
-		this.future.succeed((T) value);
+		if (!this.future.succeed((T) value) && this.replyType != null && this.result instanceof byte[] reply) {
+			// The future was cancelled while this task waited.
+			this.engine.notifier.lateReply(reply, address());
+		}
 	}
 
 }

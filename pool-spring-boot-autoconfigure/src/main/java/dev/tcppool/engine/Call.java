@@ -178,6 +178,13 @@ abstract class Call {
 		}
 	}
 
+	/**
+	 * Ends the call from the caller's side, unless the reactor has begun to write it.
+	 */
+	final boolean withdraw() {
+		return STATE.compareAndSet(this, QUEUED, GIVEN_UP);
+	}
+
 	final boolean isFinished() {
 		return this.state == FINISHED;
 	}

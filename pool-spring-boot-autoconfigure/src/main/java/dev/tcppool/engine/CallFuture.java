@@ -25,9 +25,9 @@ final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> 
 		this.call = call;
 	}
 
-	void succeed(@Nullable T value) {
+	boolean succeed(@Nullable T value) {
 		this.call = null;
-		super.complete(value);
+		return super.complete(value);
 	}
 
 	void fail(Throwable failure) {

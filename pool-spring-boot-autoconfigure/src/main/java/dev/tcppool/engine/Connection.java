@@ -96,7 +96,8 @@ final class Connection {
 	 * Whether no call is here, and waiting would not soon make it fit for this one.
 	 */
 	boolean isUselessFor(Call call, boolean spareSendOnly) {
-		if (this.live > 0 || !this.life.isReady() || (this.heartbeat != null && this.heartbeat.isPending())) {
+		if (this.live > 0 || !this.life.isReady() || this.replies.hasPushesInHand()
+				|| (this.heartbeat != null && this.heartbeat.isPending())) {
 			return false;
 		}
 		if (this.sendOnly && call.kind != Call.Kind.SEND && spareSendOnly) {
@@ -195,7 +196,7 @@ final class Connection {
 	void endLease(Lease lease, boolean clean) {
 		this.lease = null;
 		this.spoiled |= !clean || !this.replies.expectNothing();
-		if (lease.endedOnSend()) {
+		if (lease.leftOneWaySends()) {
 			this.outbox.sentOneWay();
 		}
 	}

@@ -51,6 +51,8 @@ final class Contradictions {
 			require(protocol.heartbeatRequest == null, "heartbeat.request" + why);
 			require(protocol.handshake == null && protocol.farewell == null, "a handshake or farewell" + why);
 		}
+		// A framing that cannot make a decoder fails here, and not under a call.
+		protocol.framing.newDecoder(protocol.maxFrameSize);
 		checkHeartbeat(protocol);
 	}
 

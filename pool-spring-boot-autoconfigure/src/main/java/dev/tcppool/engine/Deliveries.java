@@ -60,7 +60,7 @@ final class Deliveries {
 		try {
 			this.executor.execute(completion);
 		}
-		catch (RuntimeException ex) {
+		catch (Throwable ex) {
 			// The application's executor is full or shut down, and the call must still
 			// end.
 			this.own.execute(completion);

@@ -132,8 +132,9 @@ final class DialRecord {
 
 		/**
 		 * Judges an end that the pool did not choose.
+		 * @return true if it counts as a failed dial
 		 */
-		void ended(Trouble trouble, boolean wasReady, int uses, long replies) {
+		boolean ended(Trouble trouble, boolean wasReady, int uses, long replies) {
 			long age = DialRecord.this.engine.now - this.openedAt;
 			boolean alert = trouble.cause() instanceof SSLException && replies == 0;
 			// A greeting that came behind the first request has passed for its reply.
@@ -141,7 +142,7 @@ final class DialRecord {
 			boolean young = !this.proven || ((alert || greeting) && age < OPENING_WINDOW);
 			// If it sat out a probation, it was the request that the server did not like.
 			if (wasReady && (!young || (this.onProbation && uses > 0 && !alert))) {
-				return;
+				return false;
 			}
 			if (this.openedAt >= 0) {
 				long wait = MIN_PROBATION + age + age / 2;
@@ -150,6 +151,7 @@ final class DialRecord {
 			}
 			this.failed = true;
 			failed(trouble, this.round == DialRecord.this.round);
+			return true;
 		}
 
 		void closed() {

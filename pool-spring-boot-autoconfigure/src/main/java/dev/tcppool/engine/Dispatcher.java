@@ -58,8 +58,15 @@ final class Dispatcher {
 			return null;
 		}
 		if (left < Math.min(2 * engine.latency.p99(), call.timeout() / 2)) {
+			engine.overload.expiredInQueue(call);
 			return fail(call, TcpTimeoutException::new, "timed out while waiting for a connection: the "
 					+ Range.show(left) + " left of " + Range.show(call.timeout()) + " are too little for a reply",
+					null);
+		}
+		if (engine.overload.sheds(call)) {
+			return fail(
+					call, TcpTimeoutException::new, "timed out early, after waiting for a connection for "
+							+ Range.show(engine.now - call.start) + ": calls keep arriving faster than they are served",
 					null);
 		}
 		engine.fleet.refresh();

@@ -25,6 +25,8 @@ final class Engine {
 	 */
 	private static final int TURNS_WITHOUT_IO = 8;
 
+	private static final long AFTER_A_FAULT = Limits.millis(20);
+
 	final String name;
 
 	final Protocol protocol;
@@ -49,6 +51,8 @@ final class Engine {
 
 	final RecentLatency latency = new RecentLatency();
 
+	final Overload overload = new Overload(this);
+
 	final Outcomes outcomes = new Outcomes(this);
 
 	final Deadlines deadlines = new Deadlines(this);
@@ -72,7 +76,7 @@ final class Engine {
 
 	private final Function<Call, WaitQueue.@Nullable Need> placer;
 
-	private final HostLookups lookups;
+	final HostLookups lookups;
 
 	private final List<Outbox> unflushed = new ArrayList<>();
 
@@ -81,6 +85,9 @@ final class Engine {
 	private final Runnable turnAfterIo = this::turnAfterIo;
 
 	private final Runnable requestTurn = this::onCalls;
+
+	/** Taken from the inbox and not yet looked at. */
+	private @Nullable Call arrivals;
 
 	private boolean turnRequested;
 
@@ -219,6 +226,11 @@ final class Engine {
 			this.upkeep.endTurn();
 			this.shutdown.completeIfOver();
 		}
+		catch (Throwable ex) {
+			// The reactor logs it. No caller would wake us for the calls that are left.
+			this.reactor.schedule(this.requestTurn, AFTER_A_FAULT);
+			throw ex;
+		}
 		finally {
 			this.turnRequested = false;
 		}
@@ -235,21 +247,27 @@ final class Engine {
 			this.queue.regroup();
 		}
 		this.turnWanted = false;
-		Call call = this.inbox.takeAll();
-		while (call != null) {
-			Call next = call.next;
-			call.next = null;
-			this.deadlines.watch(call);
-			if (this.queue.size() > 0 || this.dispatcher.place(call) != null) {
-				this.queue.add(call);
-			}
-			call = next;
-		}
+		admit();
+		this.arrivals = this.inbox.takeAll();
+		admit();
 		this.queue.serve(this.placer);
 		if (isStopping()) {
 			this.shutdown.advance();
 		}
 		this.inbox.settle();
+	}
+
+	private void admit() {
+		Call call;
+		while ((call = this.arrivals) != null) {
+			this.arrivals = call.next;
+			call.next = null;
+			this.deadlines.watch(call);
+			this.overload.arrived();
+			if (this.queue.size() > 0 || this.dispatcher.place(call) != null) {
+				this.queue.add(call);
+			}
+		}
 	}
 
 	private void flush() {

@@ -25,6 +25,12 @@ final class FailureRecord {
 
 	private int strikes;
 
+	/**
+	 * Whether the strikes were for missing replies, which a mere write cannot make up
+	 * for.
+	 */
+	private boolean owesProof;
+
 	private int ejections;
 
 	private long ejectedUntil;
@@ -58,7 +64,8 @@ final class FailureRecord {
 	 * @return true if it is the probe
 	 */
 	boolean took(Call call) {
-		if (this.standing != Standing.PROBING || this.probe != null) {
+		if (this.standing != Standing.PROBING || this.probe != null
+				|| (this.owesProof && call.kind == Call.Kind.SEND)) {
 			return false;
 		}
 		this.probe = call;
@@ -82,6 +89,11 @@ final class FailureRecord {
 	 * @return true if that ends an ejection
 	 */
 	boolean succeeded(Call call, long now) {
+		boolean heard = call.kind == Call.Kind.REQUEST || (call instanceof Lease lease && lease.hasHeard());
+		if (this.owesProof && !heard) {
+			return false;
+		}
+		this.owesProof &= this.standing != Standing.GOOD;
 		this.strikes = 0;
 		if (!call.equals(this.probe)) {
 			return false;
@@ -99,6 +111,7 @@ final class FailureRecord {
 			return call.equals(this.probe);
 		}
 		if (call.writtenAt >= this.returnedAt) {
+			this.owesProof |= call.kind != Call.Kind.SEND;
 			this.strikes = Math.min(this.strikes + weight, STRIKES);
 		}
 		return this.strikes >= STRIKES;
@@ -115,6 +128,7 @@ final class FailureRecord {
 
 	void pardon(long now) {
 		this.standing = Standing.GOOD;
+		this.owesProof = false;
 		this.strikes = 0;
 		this.returnedAt = now;
 		this.probe = null;

@@ -1,6 +1,7 @@
 package dev.tcppool.engine;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 
@@ -66,11 +67,8 @@ final class Heartbeat {
 			if (now < deadline) {
 				return Math.min(deadline, now + this.protocol.heartbeatInterval);
 			}
-			if (!this.echoed) {
-				missed();
-				return Limits.NEVER;
-			}
-			this.pending = false;
+			missed();
+			return Limits.NEVER;
 		}
 		long quietSince = this.connection.outbox.lastWriteAt();
 		if (this.protocol.heartbeatAnswered) {
@@ -217,9 +215,10 @@ final class Heartbeat {
 	}
 
 	private void missed() {
-		String why = "a heartbeat was not answered within " + Range.show(this.protocol.heartbeatTimeout);
+		String why = "a heartbeat was not answered within " + Range.show(this.protocol.heartbeatTimeout) + (this.echoed
+				? ". It came back, but was claimed as a push: set heartbeat.expect if that is its answer" : "");
 		this.connection.instance.noteError(why);
-		this.connection.life.abort(Trouble.lost(why));
+		this.connection.life.fail(Trouble.lost(why), List.of());
 	}
 
 }

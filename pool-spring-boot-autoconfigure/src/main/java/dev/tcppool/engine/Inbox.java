@@ -57,7 +57,8 @@ final class Inbox {
 		// Still open: the reactor's last look at the stack is yet to come. Otherwise it
 		// may
 		// be over, and whoever ends the call first has it.
-		if (!this.open && call.giveUp(false)) {
+		if (!this.open && call.withdraw()) {
+			this.engine.post(() -> this.engine.outcomes.givenUp(call));
 			throw closed(call);
 		}
 	}

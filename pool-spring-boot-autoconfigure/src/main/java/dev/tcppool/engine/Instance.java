@@ -53,6 +53,9 @@ final class Instance implements Candidate {
 	/** When it last replied, or was given work after it had none. */
 	long silentSince;
 
+	/** Handshakes and farewells that were given up on and still hold a thread. */
+	int hungTalks;
+
 	long calls;
 
 	long failures;

@@ -6,13 +6,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.FutureTask;
 
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.InstanceSource;
 import dev.tcppool.PoolSnapshot;
 import dev.tcppool.TcpInstance;
+import dev.tcppool.transport.Errand;
 import dev.tcppool.transport.Printable;
 
 /**
@@ -29,6 +29,11 @@ final class InstanceFeed {
 
 	/** The least time after which a lookup counts as hung. */
 	private static final long MIN_PATIENCE = Limits.seconds(1);
+
+	private static final int MAX_DOUBLINGS = 5;
+
+	/** At this many hung lookups, a new one has to wait for an old one to end. */
+	private static final int MAX_RUNNING = 16;
 
 	private final Engine engine;
 
@@ -50,6 +55,8 @@ final class InstanceFeed {
 	private long superseded;
 
 	private long startedAt = -Limits.NEVER;
+
+	private long finishedAt;
 
 	private long confirmedAt;
 
@@ -82,6 +89,7 @@ final class InstanceFeed {
 		Limits limits = this.engine.limits;
 		this.superseded = this.lookups;
 		this.startedAt = -Limits.NEVER;
+		this.finishedAt = this.engine.now;
 		if (limits.source == null) {
 			Map<String, TcpInstance> listings = new LinkedHashMap<>();
 			limits.addresses.forEach((instance) -> listings.put(instance.address(), instance));
@@ -101,7 +109,7 @@ final class InstanceFeed {
 	void stop() {
 		this.stopped = true;
 		this.alarm.cancel();
-		this.running.forEach((lookup) -> lookup.task.cancel(true));
+		this.running.forEach((lookup) -> lookup.task.interrupt());
 	}
 
 	private void review() {
@@ -116,20 +124,23 @@ final class InstanceFeed {
 		if (this.lookups > this.superseded) {
 			// Each hung lookup keeps a thread, so each further one is twice as long in
 			// coming.
-			long patience = Math.max(limits.refreshInterval, MIN_PATIENCE);
-			due = this.startedAt + (patience << Math.min(this.running.size() - 1, 20));
-			due = (due < this.startedAt) ? Limits.NEVER : due;
+			long patience = MIN_PATIENCE << Math.min(this.lookups - this.superseded - 1, MAX_DOUBLINGS);
+			due = this.startedAt + Math.max(limits.refreshInterval, patience);
 			if (now >= due) {
-				setProblem("the registry has not answered for " + Range.show(now - this.running.get(0).startedAt));
+				setProblem("the registry has not answered for " + Range.show(now - this.finishedAt));
 			}
 		}
 		if (now < due) {
 			this.alarm.ringBy(due);
 			return;
 		}
+		if (this.running.size() >= MAX_RUNNING) {
+			this.running.forEach((hung) -> hung.task.interrupt());
+			return;
+		}
 		this.hinted = false;
 		this.startedAt = now;
-		Lookup lookup = new Lookup(source, ++this.lookups, now);
+		Lookup lookup = new Lookup(source, ++this.lookups);
 		this.running.add(lookup);
 		this.engine.background.execute(lookup.task);
 		this.alarm.ringBy(now + Math.max(limits.refreshInterval, MIN_PATIENCE));
@@ -138,8 +149,12 @@ final class InstanceFeed {
 	private void finished(Lookup lookup, @Nullable Map<String, TcpInstance> listings, boolean same,
 			@Nullable Throwable failure) {
 		this.running.remove(lookup);
+		this.finishedAt = this.engine.now;
 		if (lookup.number > this.superseded && !this.stopped) {
 			this.superseded = lookup.number;
+			this.running.stream()
+				.filter((older) -> older.number < lookup.number)
+				.forEach((older) -> older.task.interrupt());
 			if (listings == null) {
 				setProblem("the registry failed: " + ((failure != null) ? Printable.failure(failure) : ""));
 			}
@@ -203,14 +218,11 @@ final class InstanceFeed {
 
 		private final long number;
 
-		private final long startedAt;
+		private final Errand task;
 
-		private final FutureTask<?> task;
-
-		Lookup(InstanceSource source, long number, long startedAt) {
+		Lookup(InstanceSource source, long number) {
 			this.number = number;
-			this.startedAt = startedAt;
-			this.task = new FutureTask<>(() -> run(source), source);
+			this.task = new Errand(() -> run(source));
 		}
 
 		private void run(InstanceSource source) {

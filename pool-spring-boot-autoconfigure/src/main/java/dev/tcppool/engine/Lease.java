@@ -2,6 +2,7 @@ package dev.tcppool.engine;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
@@ -36,15 +37,16 @@ final class Lease extends BlockingCall implements TcpConnection {
 
 	private volatile boolean waiting;
 
-	private volatile boolean endedOnSend;
+	private volatile boolean receiving;
 
 	private volatile boolean expired;
 
-	/** The borrower's; the reactor reads it once the lease is returned. */
-	private int unanswered;
+	private final AtomicInteger unanswered = new AtomicInteger();
 
 	/** The reactor's. */
 	private long receivedSinceSend;
+
+	private boolean heard;
 
 	Lease(Engine engine, CallOptions options, long timeout) {
 		super(engine, Kind.LEASE, options, timeout);
@@ -66,7 +68,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 		this.confirmed = false;
 		post(message, true);
 		waitUntil(() -> this.confirmed);
-		this.endedOnSend = true;
+
 	}
 
 	@Override
@@ -79,11 +81,12 @@ final class Lease extends BlockingCall implements TcpConnection {
 	@SuppressWarnings("unchecked")
 	public <T> T receive(ReplyType<T> type) {
 		checkUsable();
-		this.endedOnSend = false;
+		this.receiving = true;
 		waitUntil(() -> !this.frames.isEmpty());
 		byte[] frame = this.frames.remove();
 		this.unreadCost.addAndGet(-(long) frame.length - FRAME_OVERHEAD);
-		this.unanswered = Math.max(0, this.unanswered - 1);
+		this.unanswered.updateAndGet((count) -> Math.max(0, count - 1));
+		this.receiving = false;
 		return (T) this.engine.messages.read(frame, type.type(), this);
 	}
 
@@ -97,7 +100,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 		// Always a copy: a step can fail, and return, while the reactor has yet to read
 		// it.
 		byte[] payload = this.engine.messages.write(message, true, this);
-		this.unanswered++;
+		this.unanswered.incrementAndGet();
 		this.engine.post(() -> write(payload, confirm));
 	}
 
@@ -183,6 +186,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 			return new Trouble(Trouble.Kind.BAD_FRAME,
 					"the frames of one reply together exceed framing.max-frame-size of " + limit, null);
 		}
+		this.heard = true;
 		this.frames.add(frame);
 		deliver();
 		return null;
@@ -204,8 +208,15 @@ final class Lease extends BlockingCall implements TcpConnection {
 		return this.waiting;
 	}
 
-	boolean endedOnSend() {
-		return this.endedOnSend;
+	boolean hasHeard() {
+		return this.heard;
+	}
+
+	/**
+	 * Whether it sent frames that nothing answered, other than the one it is waiting on.
+	 */
+	boolean leftOneWaySends() {
+		return this.unanswered.get() > (this.receiving ? 1 : 0);
 	}
 
 	boolean hasUnreadFrames() {
@@ -217,7 +228,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 	 */
 	boolean leftNothingBehind() {
 		return !hasUnreadFrames() && this.broken == null && !isGivenUp()
-				&& (this.unanswered == 0 || this.engine.protocol.oneWayReplies == OneWayReplies.NEVER);
+				&& (this.unanswered.get() == 0 || this.engine.protocol.oneWayReplies == OneWayReplies.NEVER);
 	}
 
 }

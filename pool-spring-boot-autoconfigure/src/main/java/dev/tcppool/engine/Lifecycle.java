@@ -6,7 +6,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Conversation;
-import dev.tcppool.Mode;
 import dev.tcppool.transport.Link;
 import dev.tcppool.transport.Printable;
 
@@ -18,9 +17,6 @@ final class Lifecycle implements Link.Listener {
 	/** A connection that lasts this long was not merely accepted and dropped. */
 	private static final long PROOF = Limits.millis(250);
 
-	/** Spreads the ends of connections that were opened together. */
-	private static final double LIFETIME_JITTER = 0.2;
-
 	final Link link;
 
 	private final Connection connection;
@@ -31,7 +27,7 @@ final class Lifecycle implements Link.Listener {
 
 	private final Alarm alarm;
 
-	private final double lifetimeShare;
+	private final Expiry expiry;
 
 	private final DialRecord.Attempt attempt;
 
@@ -41,7 +37,7 @@ final class Lifecycle implements Link.Listener {
 
 	private long readyAt;
 
-	private boolean retiring;
+	private long retiredAt = Limits.NEVER;
 
 	private @Nullable Talk talk;
 
@@ -53,7 +49,7 @@ final class Lifecycle implements Link.Listener {
 		this.engine = connection.engine;
 		this.instance = connection.instance;
 		this.alarm = new Alarm(this.engine, this::review);
-		this.lifetimeShare = 1 - LIFETIME_JITTER * this.engine.random.nextDouble();
+		this.expiry = new Expiry(connection);
 		this.attempt = this.instance.dials.begin();
 		this.phaseEnd = this.engine.now + this.engine.limits.connectTimeout;
 		this.alarm.ringBy(this.phaseEnd);
@@ -69,7 +65,7 @@ final class Lifecycle implements Link.Listener {
 	}
 
 	boolean takesCalls() {
-		return this.phase == Phase.READY && !this.retiring;
+		return this.phase == Phase.READY && this.retiredAt == Limits.NEVER;
 	}
 
 	boolean isOpen() {
@@ -110,7 +106,7 @@ final class Lifecycle implements Link.Listener {
 			return;
 		}
 		this.talk = null;
-		this.connection.endLease(talk.lease, !talk.lease.hasUnreadFrames());
+		this.connection.endLease(talk.lease, talk.lease.leftNothingBehind());
 		if (thrown != null && (this.linkEnd == null || !talk.lease.isBrokenBy(thrown))) {
 			abort(new Trouble(Trouble.Kind.LOST, "the handshake failed: " + Printable.failure(thrown), thrown));
 		}
@@ -118,7 +114,10 @@ final class Lifecycle implements Link.Listener {
 			abort(this.linkEnd);
 		}
 		else if (this.connection.spoiled) {
-			abort(Trouble.undeclared("more, behind the handshake,"));
+			abort((talk.lease.hasUnreadFrames() || this.connection.replies.buffered() > 0)
+					? Trouble.undeclared("more, behind the handshake,")
+					: Trouble.lost("the handshake sent a frame and did not receive its answer, which a call would get. "
+							+ "Receive it, or set one-way-replies: never if there is none"));
 		}
 		else {
 			settle();
@@ -180,7 +179,6 @@ final class Lifecycle implements Link.Listener {
 				// The handshake may have read why, and can say it better.
 				return;
 			}
-			this.talk = null;
 		}
 		abort(trouble);
 	}
@@ -214,53 +212,34 @@ final class Lifecycle implements Link.Listener {
 
 	private long reviewReady() {
 		Connection connection = this.connection;
-		Limits limits = this.engine.limits;
 		long now = this.engine.now;
-		long leaveBy = this.instance.leftAt + limits.drainTimeout;
-		if (now >= leaveBy && connection.live > 0) {
-			fail(Trouble.ours("the instance left, and drain-timeout has passed"), List.of());
-			return Limits.NEVER;
-		}
 		if (now >= this.readyAt + PROOF) {
 			prove();
 		}
-		long endOfLife = this.readyAt + (long) ((double) limits.maxLifetime * this.lifetimeShare);
-		long idleAt = ((connection.live == 0) ? connection.lastUsedAt : now) + limits.maxIdleTime;
-		if (!this.retiring && (now >= endOfLife
-				|| (now >= idleAt && this.instance.connections.serving() > limits.minPerInstance))) {
-			this.retiring = true;
-			this.instance.connectionsChanged();
+		long next = takesCalls() ? this.expiry.retireAt(this.readyAt) : Limits.NEVER;
+		if (now >= next) {
+			stopTakingCalls();
+			next = Limits.NEVER;
 		}
-		long next = Math.min(leaveBy, (idleAt > now) ? idleAt : now + limits.maxIdleTime);
-		if (connection.live == 0) {
-			long closeAt = closeAt();
-			if (now >= closeAt) {
-				evict();
-				return Limits.NEVER;
+		long end = (connection.live > 0) ? this.expiry.cutOffAt() : this.expiry.closeAt(this.retiredAt);
+		if (now >= end) {
+			if (connection.live > 0) {
+				fail(Trouble.ours("the instance left, and drain-timeout has passed"), List.of());
 			}
-			next = Math.min(next, closeAt);
+			else {
+				evict();
+			}
+			return Limits.NEVER;
 		}
-		next = Math.min(next, this.retiring ? Limits.NEVER : endOfLife);
-		next = Math.min(next, this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
+		next = Math.min(Math.min(next, end), this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
 		return (connection.heartbeat != null) ? Math.min(next, connection.heartbeat.review(this.readyAt)) : next;
 	}
 
-	/**
-	 * When a connection without calls is to close, late replies having had their chance.
-	 */
-	private long closeAt() {
-		Connection connection = this.connection;
-		Protocol protocol = this.engine.protocol;
-		boolean owed = connection.ledger.owed() > 0 && protocol.mode != Mode.EXCLUSIVE && !connection.spoiled;
-		if (this.retiring && (!owed || protocol.lateReplies == null || this.engine.isStopping())) {
-			return 0;
+	private void stopTakingCalls() {
+		if (takesCalls()) {
+			this.retiredAt = this.engine.now;
+			this.instance.connectionsChanged();
 		}
-		if (owed && (this.retiring || connection.suspect || protocol.ordered())) {
-			long since = this.retiring ? connection.lastUsedAt
-					: Math.max(connection.lastUsedAt, connection.silentSince);
-			return Math.min(since, this.instance.leftAt) + this.engine.limits.drainTimeout;
-		}
-		return Limits.NEVER;
 	}
 
 	/**
@@ -276,10 +255,7 @@ final class Lifecycle implements Link.Listener {
 			}
 		}
 		else if (this.phase == Phase.READY) {
-			if (!this.retiring) {
-				this.retiring = true;
-				this.instance.connectionsChanged();
-			}
+			stopTakingCalls();
 			review();
 		}
 	}
@@ -341,9 +317,7 @@ final class Lifecycle implements Link.Listener {
 			failCalls(trouble, answered);
 			hangUp();
 		}
-		else if (this.attempt.isProven()) {
-			this.instance.noteError(trouble.text());
-		}
+
 	}
 
 	/**
@@ -359,7 +333,9 @@ final class Lifecycle implements Link.Listener {
 	private void failCalls(Trouble trouble, List<Call> answered) {
 		Connection connection = this.connection;
 		if (trouble.kind() != Trouble.Kind.OURS && !isClosing()) {
-			this.attempt.ended(trouble, this.phase == Phase.READY, connection.uses, connection.replies.count());
+			if (this.attempt.ended(trouble, this.phase == Phase.READY, connection.uses, connection.replies.count())) {
+				this.link.avoidAddress();
+			}
 			if (trouble.kind() != Trouble.Kind.LOST) {
 				this.instance.noteError(trouble.text());
 			}
@@ -390,9 +366,9 @@ final class Lifecycle implements Link.Listener {
 		Talk talk = this.talk;
 		if (talk != null) {
 			this.talk = null;
-			this.connection.lease = null;
-			talk.lease.broken(Trouble.ours("the connection was closed").failure(talk.lease));
-			talk.interrupt();
+			// A farewell that the server ended by closing may still be reading its
+			// answer.
+			talk.abandon(this.connection, this.linkEnd == null || this.engine.now >= talk.lease.deadline);
 		}
 	}
 

@@ -42,7 +42,7 @@ final class Messages {
 			call.id = correlation.requestId(call.payload);
 		}
 		catch (RuntimeException ex) {
-			throw unframed(call, "reading its id threw " + ex.getClass().getSimpleName(), ex);
+			throw unframed(call, "reading its id threw " + ex.getClass().getSimpleName(), Printable.withoutMessage(ex));
 		}
 		if (call.id == null && call.kind == Call.Kind.REQUEST) {
 			throw new FramingException(

@@ -36,6 +36,7 @@ final class Outcomes {
 		call.due = call.deadline;
 		if (call.tried.isEmpty()) {
 			this.budget.deposit(engine.now);
+			engine.overload.served();
 			engine.stats.writes++;
 			engine.stats.queueNanos += (double) Math.max(0, engine.now - call.start);
 		}
@@ -102,6 +103,9 @@ final class Outcomes {
 			blameForSilence(call, connection);
 			retry(call);
 			return;
+		}
+		if (call.lane != null) {
+			engine.overload.expiredInQueue(call);
 		}
 		String what = "timed out after " + Range.show(call.timeout()) + " while " + phase(call);
 		TcpPoolException failure = engine.errors.of(TcpTimeoutException::new, call, what,

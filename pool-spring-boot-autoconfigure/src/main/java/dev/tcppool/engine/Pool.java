@@ -90,13 +90,22 @@ public final class Pool implements TcpPool {
 
 	@Override
 	public void start() {
-		locked(() -> {
-			if (this.closed) {
-				throw new IllegalStateException("Pool '" + this.name + "' is closed");
+		Engine engine;
+		while (!(engine = locked(this::startIfStopped)).inbox.isOpen()) {
+			// Two engines at once would exceed the connection limits.
+			awaitStop(engine.shutdown.done);
+			if (!engine.shutdown.done.isDone()) {
+				throw new IllegalStateException("Pool '" + this.name + "' is still stopping");
 			}
-			Engine engine = this.engine;
-			return (engine != null && engine.inbox.isOpen()) ? engine : startEngine();
-		});
+		}
+	}
+
+	private Engine startIfStopped() {
+		if (this.closed) {
+			throw new IllegalStateException("Pool '" + this.name + "' is closed");
+		}
+		Engine engine = this.engine;
+		return (engine == null || engine.shutdown.done.isDone()) ? startEngine() : engine;
 	}
 
 	private Engine startEngine() {
@@ -153,7 +162,7 @@ public final class Pool implements TcpPool {
 		if (engine == null || engine.shutdown.done.isDone()) {
 			return Snapshots.stopped(this.name, this.stats);
 		}
-		onReactor(engine, () -> this.lastSnapshot = Snapshots.of(engine), SNAPSHOT_WAIT);
+		await(onReactor(engine, () -> this.lastSnapshot = Snapshots.of(engine)), SNAPSHOT_WAIT);
 		return this.lastSnapshot;
 	}
 
@@ -163,14 +172,17 @@ public final class Pool implements TcpPool {
 		customizer.customize(settings);
 		Limits limits = settings.limits;
 		Contradictions.check(this.name, limits);
-		locked(() -> {
+		await(locked(() -> {
 			Engine engine = this.engine;
-			if (engine != null && engine.inbox.isOpen()) {
-				onReactor(engine, () -> engine.reconfigure(limits), COMMAND_WAIT);
+			if (engine == null || !engine.inbox.isOpen()) {
+				this.limits = limits;
+				return CompletableFuture.completedFuture(limits);
 			}
-			this.limits = limits;
-			return limits;
-		});
+			return onReactor(engine, () -> {
+				engine.reconfigure(limits);
+				this.limits = limits;
+			});
+		}), COMMAND_WAIT);
 	}
 
 	@Override
@@ -215,7 +227,7 @@ public final class Pool implements TcpPool {
 		if (engine == null || !engine.inbox.isOpen()) {
 			throw new IllegalArgumentException("Pool '" + this.name + "' is not running, so it has no instance " + key);
 		}
-		onReactor(engine, () -> {
+		await(onReactor(engine, () -> {
 			Instance instance = engine.fleet.find(key);
 			if (instance == null) {
 				throw new IllegalArgumentException("Pool '" + this.name + "' has no instance " + key);
@@ -224,47 +236,51 @@ public final class Pool implements TcpPool {
 			instance.review();
 			engine.fleet.changed();
 			this.notifier.info(key + " " + what);
-		}, COMMAND_WAIT);
+		}), COMMAND_WAIT);
 	}
 
 	/**
-	 * Runs a task on the reactor, waits for it if this thread may, and throws what it
-	 * threw. Application code on the reactor runs only where the engine's state is whole.
+	 * Runs a task on the reactor. Callbacks on that thread run only where the engine's
+	 * state is whole, so for them it can run at once.
 	 */
-	private void onReactor(Engine engine, Runnable task, long wait) {
+	private static CompletableFuture<?> onReactor(Engine engine, Runnable task) {
 		if (engine.reactor.inReactor()) {
 			engine.enter();
-			task.run();
-			return;
+			return CompletableFuture.runAsync(task, Runnable::run);
 		}
-		CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
-		engine.post(() -> {
-			try {
-				task.run();
-				done.complete(null);
-			}
-			catch (RuntimeException ex) {
-				done.completeExceptionally(ex);
-			}
-		});
-		await(done, wait);
+		return CompletableFuture.runAsync(task, engine::post);
 	}
 
+	/**
+	 * Waits if this thread may, and throws what the task threw. An interrupt does not cut
+	 * the wait short: a thread that was interrupted out of a call often goes on to close
+	 * the pool.
+	 */
 	private void await(CompletableFuture<?> done, long nanos) {
-		if (IoThreads.isCurrent() || this.resources.reactor().inReactor()) {
-			return;
-		}
+		boolean mayWait = !IoThreads.isCurrent() && !this.resources.reactor().inReactor();
+		long deadline = System.nanoTime() + nanos;
+		boolean interrupted = false;
 		try {
-			done.get(nanos, TimeUnit.NANOSECONDS);
+			while (mayWait || done.isDone()) {
+				try {
+					done.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+					return;
+				}
+				catch (InterruptedException ex) {
+					interrupted = true;
+				}
+			}
 		}
 		catch (ExecutionException ex) {
 			throw (ex.getCause() instanceof RuntimeException cause) ? cause : new IllegalStateException(ex);
 		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-		}
 		catch (TimeoutException ex) {
 			this.notifier.problem("its I/O thread", "no response; does a callback, picker or framing block it?");
+		}
+		finally {
+			if (interrupted) {
+				Thread.currentThread().interrupt();
+			}
 		}
 	}
 

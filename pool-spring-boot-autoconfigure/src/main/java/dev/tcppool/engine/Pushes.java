@@ -1,10 +1,12 @@
 package dev.tcppool.engine;
 
 import java.util.Arrays;
+import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.transport.FrameWriter;
+import dev.tcppool.transport.Printable;
 
 /**
  * Takes one connection's pushes to the listener, in order, and its answers back.
@@ -36,11 +38,20 @@ final class Pushes {
 
 	private long stuckBytes;
 
+	private int inHand;
+
 	Pushes(Connection connection, Protocol.Push push) {
 		this.connection = connection;
 		this.engine = connection.engine;
 		this.push = push;
 		this.queue = this.engine.notifier.newPushQueue();
+	}
+
+	/**
+	 * Whether the listener has frames that it may yet answer.
+	 */
+	boolean hasInHand() {
+		return this.inHand > 0;
 	}
 
 	boolean claims(byte[] frame) {
@@ -49,7 +60,8 @@ final class Pushes {
 		}
 		catch (RuntimeException ex) {
 			// Nobody knows whose the frame is, so the connection cannot go on.
-			throw new IllegalArgumentException("the test for pushes threw " + ex.getClass().getSimpleName(), ex);
+			throw new IllegalArgumentException("the test for pushes threw " + ex.getClass().getSimpleName(),
+					Printable.withoutMessage(ex));
 		}
 	}
 
@@ -62,21 +74,36 @@ final class Pushes {
 			}
 		}
 		boolean queued = this.queue.offer(frame.length, () -> listen(frame));
+		this.inHand += queued ? 1 : 0;
 		return queued ? null : Trouble.ours("the push listener is too far behind the server");
 	}
 
 	private void listen(byte[] frame) {
+		byte[] answer = ask(frame);
+		boolean echoes = Arrays.equals(answer, frame);
+		this.engine.post(() -> {
+			if (answer != null) {
+				answer(answer, echoes);
+			}
+			if (--this.inHand == 0 && !this.connection.life.takesCalls()) {
+				this.connection.life.review();
+			}
+		});
+	}
+
+	private byte @Nullable [] ask(byte[] frame) {
 		try {
 			byte[] returned = this.push.listener().onPush(frame.clone(), this.connection.instance.address());
-			if (returned != null) {
-				byte[] answer = returned.clone();
-				FrameWriter.check(this.engine.protocol.framing, this.engine.protocol.maxFrameSize, answer);
-				boolean echoes = Arrays.equals(answer, frame);
-				this.engine.post(() -> answer(answer, echoes));
+			if (returned == null) {
+				return null;
 			}
+			byte[] answer = returned.clone();
+			FrameWriter.check(this.engine.protocol.framing, this.engine.protocol.maxFrameSize, answer);
+			return answer;
 		}
 		catch (Throwable ex) {
 			this.engine.notifier.threw("The push listener", ex);
+			return null;
 		}
 	}
 
@@ -87,11 +114,12 @@ final class Pushes {
 		}
 		this.stuckBytes = connection.life.link.isWritable() ? 0 : this.stuckBytes + answer.length + 1;
 		if (this.stuckBytes > MAX_STUCK_BYTES) {
-			connection.life.abort(Trouble.lost("the server pushes but does not read the answers"));
+			connection.life.fail(Trouble.lost("the server pushes but does not read the answers"), List.of());
 			return;
 		}
 		try {
 			connection.outbox.append(answer);
+			connection.outbox.sentOneWay();
 		}
 		catch (RuntimeException ex) {
 			this.engine.notifier.threw("The framing, for the answer to a push,", ex);

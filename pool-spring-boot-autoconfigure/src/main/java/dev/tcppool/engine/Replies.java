@@ -64,6 +64,10 @@ final class Replies {
 		return this.count;
 	}
 
+	boolean hasPushesInHand() {
+		return this.pushes != null && this.pushes.hasInHand();
+	}
+
 	int buffered() {
 		return this.reader.buffered();
 	}

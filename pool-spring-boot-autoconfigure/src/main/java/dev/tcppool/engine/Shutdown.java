@@ -78,6 +78,7 @@ final class Shutdown {
 			engine.deadlines.stop();
 			engine.fleet.stop();
 			engine.upkeep.stop();
+			engine.lookups.stop();
 			this.done.complete(null);
 		}
 	}

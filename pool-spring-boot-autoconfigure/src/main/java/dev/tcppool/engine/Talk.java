@@ -1,11 +1,11 @@
 package dev.tcppool.engine;
 
-import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Conversation;
+import dev.tcppool.transport.Errand;
 
 /**
  * A handshake or farewell that is running on a background thread.
@@ -14,7 +14,9 @@ final class Talk {
 
 	final Lease lease;
 
-	private final FutureTask<?> task;
+	private final Errand errand;
+
+	private boolean abandoned;
 
 	/**
 	 * Starts the conversation.
@@ -26,27 +28,45 @@ final class Talk {
 		this.lease = lease;
 		connection.lease = lease;
 		lease.grant(connection);
-		this.task = new FutureTask<>(() -> {
-			Throwable thrown = null;
-			try {
-				conversation.talk(lease);
-			}
-			catch (Throwable ex) {
-				thrown = ex;
-			}
-			lease.expire();
-			Throwable result = thrown;
-			engine.post(() -> whenOver.accept(result));
-			return lease;
+		this.errand = new Errand(() -> {
+			Throwable thrown = talk(conversation, lease);
+			engine.post(() -> {
+				if (this.abandoned) {
+					connection.instance.hungTalks--;
+					connection.instance.review();
+				}
+				else {
+					whenOver.accept(thrown);
+				}
+			});
 		});
-		engine.background.execute(this.task);
+		engine.background.execute(this.errand);
+	}
+
+	private static @Nullable Throwable talk(Conversation conversation, Lease lease) {
+		try {
+			conversation.talk(lease);
+			return null;
+		}
+		catch (Throwable ex) {
+			return ex;
+		}
+		finally {
+			lease.expire();
+		}
 	}
 
 	/**
-	 * Frees the thread, even if the conversation is blocked on something of its own.
+	 * Gives up on the conversation, and tries to free its thread.
 	 */
-	void interrupt() {
-		this.task.cancel(true);
+	void abandon(Connection connection, boolean interrupt) {
+		this.abandoned = true;
+		connection.instance.hungTalks++;
+		connection.endLease(this.lease, false);
+		this.lease.broken(Trouble.ours("the connection was closed").failure(this.lease));
+		if (interrupt) {
+			this.errand.interrupt();
+		}
 	}
 
 }

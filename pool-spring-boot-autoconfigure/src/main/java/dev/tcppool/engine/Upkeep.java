@@ -14,6 +14,9 @@ final class Upkeep {
 	/** Instances tended in one turn, so that a large change does not stall calls. */
 	private static final int BATCH = 8;
 
+	/** Past this many threads stuck in handshakes, an instance is not dialled. */
+	private static final int MAX_HUNG_TALKS = 32;
+
 	private final Engine engine;
 
 	private final Alarm alarm;
@@ -104,8 +107,8 @@ final class Upkeep {
 
 	private boolean mayDial(Instance instance) {
 		ConnectionSet set = instance.connections;
-		return instance.wantsConnections() && set.size() < this.engine.limits.maxPerInstance
-				&& (!instance.dials.isFailing()
+		return instance.wantsConnections() && instance.hungTalks < MAX_HUNG_TALKS
+				&& set.size() < this.engine.limits.maxPerInstance && (!instance.dials.isFailing()
 						|| (set.opening() == 0 && this.engine.now >= instance.dials.nextDialAt()));
 	}
 

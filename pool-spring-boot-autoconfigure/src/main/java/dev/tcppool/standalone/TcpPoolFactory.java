@@ -15,7 +15,7 @@ import dev.tcppool.transport.IoThreads;
 
 /**
  * Makes pools, and owns the threads that they share. Each pool lives on one I/O thread.
- * All threads are daemons and start on first use. Thread-safe.
+ * All threads are daemons. Thread-safe.
  */
 public final class TcpPoolFactory implements AutoCloseable {
 
@@ -74,6 +74,11 @@ public final class TcpPoolFactory implements AutoCloseable {
 	@Override
 	@SuppressWarnings("FutureReturnValueIgnored")
 	public void close() {
+		if (IoThreads.isCurrent()) {
+			// This thread cannot wait, and the pools need it to drain.
+			this.background.execute(this::close);
+			return;
+		}
 		List<Pool> open;
 		synchronized (this) {
 			this.closed = true;

@@ -1,5 +1,7 @@
 package dev.tcppool.transport;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -19,6 +21,9 @@ public final class BackgroundThreads implements Executor, AutoCloseable {
 
 	private final ThreadPoolExecutor threads;
 
+	/** Tasks for which the system refused a thread. They wait for one to fall free. */
+	private final Queue<Runnable> stranded = new ConcurrentLinkedQueue<>();
+
 	public BackgroundThreads(String name) {
 		AtomicInteger count = new AtomicInteger();
 		ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -30,13 +35,32 @@ public final class BackgroundThreads implements Executor, AutoCloseable {
 		};
 		// A task that comes after the close may be a caller's last word, so it still
 		// runs.
-		this.threads = new ThreadPoolExecutor(0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS,
+		this.threads = new ThreadPoolExecutor(1, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS,
 				new SynchronousQueue<>(), factory, (task, executor) -> factory.newThread(task).start());
+		// One thread is always there, so that stranded tasks have one to wait for.
+		this.threads.prestartCoreThread();
 	}
 
 	@Override
 	public void execute(Runnable task) {
-		this.threads.execute(task);
+		try {
+			this.threads.execute(() -> {
+				task.run();
+				runStranded();
+			});
+		}
+		catch (OutOfMemoryError ex) {
+			// Callers have noted the task as running, and would never start it again.
+			this.stranded.add(task);
+			this.threads.getQueue().offer(this::runStranded);
+		}
+	}
+
+	private void runStranded() {
+		Runnable task;
+		while ((task = this.stranded.poll()) != null) {
+			task.run();
+		}
 	}
 
 	/**

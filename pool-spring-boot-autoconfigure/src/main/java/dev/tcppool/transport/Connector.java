@@ -38,6 +38,8 @@ final class Connector implements HostLookups.Waiter {
 
 	private @Nullable Channel attempt;
 
+	private @Nullable InetAddress address;
+
 	private boolean cancelled;
 
 	Connector(EventLoop loop, Dial dial, Consumer<Channel> onSuccess, Consumer<Throwable> onFailure) {
@@ -50,7 +52,13 @@ final class Connector implements HostLookups.Waiter {
 
 	void start() {
 		if (!this.cancelled) {
-			this.dial.lookups().resolve(this.dial.host(), this);
+			this.dial.lookups().resolve(this.dial.host(), this.dial.timeoutNanos(), this);
+		}
+	}
+
+	void avoidAddress() {
+		if (this.address != null) {
+			this.dial.lookups().avoid(this.address);
 		}
 	}
 
@@ -74,6 +82,7 @@ final class Connector implements HostLookups.Waiter {
 
 	private void connect(List<InetAddress> addresses, int index) {
 		InetAddress address = addresses.get(index);
+		this.address = address;
 		InetAddress local = this.dial.localAddress();
 		int left = addresses.size() - index;
 		// The last address has no limit of its own: the engine times the whole dial.
@@ -93,7 +102,7 @@ final class Connector implements HostLookups.Waiter {
 				return;
 			}
 			if (done.isSuccess()) {
-				this.dial.lookups().record(address, true);
+
 				this.onSuccess.accept(future.channel());
 			}
 			else {
@@ -103,7 +112,7 @@ final class Connector implements HostLookups.Waiter {
 	}
 
 	private void failed(List<InetAddress> addresses, int index, Throwable cause) {
-		this.dial.lookups().record(addresses.get(index), false);
+		avoidAddress();
 		if (index + 1 < addresses.size()) {
 			connect(addresses, index + 1);
 		}

@@ -23,11 +23,14 @@ public final class FrameReader {
 
 	private static final int HEADER_ALLOWANCE = 64 * 1024;
 
-	private final Framing.Decoder decoder;
+	private final Framing framing;
 
 	private final int maxFrameSize;
 
 	private final byte[][] bareTokens;
+
+	/** Made on first use, where a framing that throws costs only its connection. */
+	private Framing.@Nullable Decoder decoder;
 
 	private ByteBuffer kept = NOTHING;
 
@@ -46,7 +49,7 @@ public final class FrameReader {
 	 * frames
 	 */
 	public FrameReader(Framing framing, int maxFrameSize, byte[]... bareTokens) {
-		this.decoder = framing.newDecoder(maxFrameSize);
+		this.framing = framing;
 		this.maxFrameSize = maxFrameSize;
 		this.bareTokens = bareTokens;
 	}
@@ -100,7 +103,7 @@ public final class FrameReader {
 		while (in.hasRemaining() && matchingToken(in) == null) {
 			int start = in.position();
 			if (this.padding == 0) {
-				this.decoder.skipPadding(in);
+				decoder().skipPadding(in);
 				this.padding = in.position() - start;
 				if (this.padding == 0) {
 					return;
@@ -157,7 +160,7 @@ public final class FrameReader {
 		int limit = in.limit();
 		byte[] payload;
 		try {
-			payload = last ? this.decoder.decodeLast(in) : this.decoder.decode(in);
+			payload = last ? decoder().decodeLast(in) : decoder().decode(in);
 		}
 		finally {
 			// The buffer may be Netty's, and the decoder may be the application's.
@@ -177,6 +180,13 @@ public final class FrameReader {
 			throw new IllegalStateException("the framing's decoder gave a payload without moving the position");
 		}
 		return payload;
+	}
+
+	private Framing.Decoder decoder() {
+		if (this.decoder == null) {
+			this.decoder = this.framing.newDecoder(this.maxFrameSize);
+		}
+		return this.decoder;
 	}
 
 	private IllegalArgumentException tooLarge(String size) {

@@ -3,7 +3,6 @@ package dev.tcppool.transport;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -19,9 +18,14 @@ import dev.tcppool.TcpPoolBuilder.Resolver;
 
 /**
  * Resolves a pool's host names off its reactor. Dials to one host share the lookup that
- * is under way, so a resolver that hangs costs one thread for each name.
+ * is under way, until it has taken longer than a dial may.
  */
 public final class HostLookups {
+
+	/** Bounds the threads that a hung resolver can hold. */
+	private static final int MAX_LOOKUPS_PER_HOST = 4;
+
+	private static final int MAX_AVOIDED = 256;
 
 	private final Resolver resolver;
 
@@ -29,9 +33,10 @@ public final class HostLookups {
 
 	private final Reactor reactor;
 
-	private final Map<String, Set<Waiter>> running = new HashMap<>();
+	private final Map<String, Host> hosts = new HashMap<>();
 
-	private final Set<InetAddress> failed = new LinkedHashSet<>();
+	/** The addresses that have failed, the latest last. */
+	private final List<InetAddress> avoided = new ArrayList<>();
 
 	public HostLookups(Resolver resolver, Executor background, Reactor reactor) {
 		this.resolver = resolver;
@@ -39,61 +44,96 @@ public final class HostLookups {
 		this.reactor = reactor;
 	}
 
-	void resolve(String host, Waiter waiter) {
-		InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+	public void stop() {
+		this.hosts.values().forEach((host) -> host.lookups.forEach(Errand::interrupt));
+	}
+
+	void resolve(String name, long patience, Waiter waiter) {
+		InetAddress literal = NetUtil.createInetAddressFromIpAddressString(name);
 		if (literal != null) {
 			waiter.resolved(List.of(literal), null);
 			return;
 		}
-		Set<Waiter> waiters = this.running.get(host);
-		if (waiters == null) {
-			waiters = new LinkedHashSet<>();
-			this.running.put(host, waiters);
-			this.background.execute(() -> lookUp(host));
-		}
-		waiters.add(waiter);
-	}
-
-	void forget(String host, Waiter waiter) {
-		Set<Waiter> waiters = this.running.get(host);
-		if (waiters != null) {
-			waiters.remove(waiter);
+		Host host = this.hosts.computeIfAbsent(name, Host::new);
+		host.waiters.add(waiter);
+		long now = this.reactor.nanoTime();
+		if (host.lookups.isEmpty()
+				|| (now - host.startedAt >= patience && host.lookups.size() < MAX_LOOKUPS_PER_HOST)) {
+			host.startedAt = now;
+			Lookup lookup = new Lookup(host);
+			host.lookups.add(lookup.errand);
+			this.background.execute(lookup.errand);
 		}
 	}
 
-	/**
-	 * Remembers how an address did, so that a dead one is tried last.
-	 */
-	void record(InetAddress address, boolean reached) {
-		this.failed.remove(address);
-		if (!reached) {
-			this.failed.add(address);
-			if (this.failed.size() > 256) {
-				this.failed.remove(this.failed.iterator().next());
+	void forget(String name, Waiter waiter) {
+		Host host = this.hosts.get(name);
+		if (host != null) {
+			host.waiters.remove(waiter);
+		}
+	}
+
+	void avoid(InetAddress address) {
+		this.avoided.remove(address);
+		this.avoided.add(address);
+		if (this.avoided.size() > MAX_AVOIDED) {
+			this.avoided.remove(0);
+		}
+	}
+
+	private void finish(Lookup lookup, List<InetAddress> addresses, @Nullable Throwable failure) {
+		Host host = lookup.host;
+		host.lookups.remove(lookup.errand);
+		// Any that are left have hung, so the next dial does not wait for them.
+		host.startedAt = Long.MIN_VALUE / 2;
+		if (host.lookups.isEmpty()) {
+			this.hosts.remove(host.name);
+		}
+		List<InetAddress> ordered = addresses.stream().sorted(Comparator.comparingInt(this.avoided::indexOf)).toList();
+		List<Waiter> waiters = List.copyOf(host.waiters);
+		host.waiters.clear();
+		waiters.forEach((waiter) -> waiter.resolved(ordered, failure));
+	}
+
+	private static final class Host {
+
+		final String name;
+
+		final Set<Waiter> waiters = new LinkedHashSet<>();
+
+		final List<Errand> lookups = new ArrayList<>();
+
+		long startedAt;
+
+		Host(String name) {
+			this.name = name;
+		}
+
+	}
+
+	private final class Lookup {
+
+		final Host host;
+
+		final Errand errand = new Errand(this::run);
+
+		Lookup(Host host) {
+			this.host = host;
+		}
+
+		private void run() {
+			try {
+				List<InetAddress> addresses = List.copyOf(HostLookups.this.resolver.resolve(this.host.name));
+				if (addresses.isEmpty()) {
+					throw new UnknownHostException(this.host.name);
+				}
+				HostLookups.this.reactor.execute(() -> finish(this, addresses, null));
+			}
+			catch (Throwable ex) {
+				HostLookups.this.reactor.execute(() -> finish(this, List.of(), ex));
 			}
 		}
-	}
 
-	private void lookUp(String host) {
-		try {
-			List<InetAddress> addresses = List.copyOf(this.resolver.resolve(host));
-			if (addresses.isEmpty()) {
-				throw new UnknownHostException(host);
-			}
-			this.reactor.execute(() -> finish(host, addresses, null));
-		}
-		catch (Throwable ex) {
-			this.reactor.execute(() -> finish(host, List.of(), ex));
-		}
-	}
-
-	private void finish(String host, List<InetAddress> addresses, @Nullable Throwable failure) {
-		List<InetAddress> ordered = new ArrayList<>(addresses);
-		ordered.sort(Comparator.comparing(this.failed::contains));
-		Set<Waiter> waiters = this.running.remove(host);
-		if (waiters != null) {
-			waiters.forEach((waiter) -> waiter.resolved(Collections.unmodifiableList(ordered), failure));
-		}
 	}
 
 	interface Waiter {

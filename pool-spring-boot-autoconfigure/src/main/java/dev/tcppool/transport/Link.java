@@ -33,6 +33,12 @@ public interface Link {
 	void shutdownOutput();
 
 	/**
+	 * Says that this link counts as a failed dial, so that the host's other addresses go
+	 * first next time.
+	 */
+	void avoidAddress();
+
+	/**
 	 * Closes the link, or gives up opening it. What the kernel does not have yet is lost.
 	 */
 	void close();

@@ -16,6 +16,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
@@ -47,6 +48,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	private @Nullable Throwable failure;
 
 	private boolean closing;
+
+	private boolean peerHasClosed;
 
 	private boolean reported;
 
@@ -85,7 +88,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	@Override
 	public boolean isWritable() {
 		Channel channel = this.channel;
-		return channel != null && !this.closing && this.failure == null && channel.isWritable();
+		return channel != null && !this.closing && !this.peerHasClosed && this.failure == null && channel.isWritable();
 	}
 
 	@Override
@@ -122,6 +125,11 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 				channel.shutdownOutput();
 			}
 		});
+	}
+
+	@Override
+	public void avoidAddress() {
+		this.connector.avoidAddress();
 	}
 
 	@Override
@@ -171,6 +179,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		}
 		else if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {
 			// Data that came with the notification is still on its way up the pipeline.
+			this.peerHasClosed = true;
 			this.loop.execute(this::close);
 		}
 	}
@@ -206,7 +215,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		this.loop.execute(() -> {
 			if (!this.reported) {
 				this.reported = true;
-				this.listener.closed(this.failure);
+				// Netty's own message has a dump of all that it read.
+				this.listener.closed((this.failure instanceof NotSslRecordException)
+						? new SSLException("not an SSL/TLS record") : this.failure);
 			}
 		});
 	}

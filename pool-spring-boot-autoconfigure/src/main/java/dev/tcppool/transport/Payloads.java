@@ -49,7 +49,8 @@ public final class Payloads {
 			return converter.write(message);
 		}
 		catch (Exception ex) {
-			throw new IllegalArgumentException("a " + message.getClass().getName() + " could not be serialised", ex);
+			throw new IllegalArgumentException("a " + message.getClass().getName() + " could not be serialised ("
+					+ ex.getClass().getSimpleName() + ")", ex);
 		}
 	}
 
@@ -66,8 +67,8 @@ public final class Payloads {
 			value = converter.read(payload, type);
 		}
 		catch (Exception ex) {
-			throw new IllegalArgumentException(payload.length + " bytes could not be read as " + type.getTypeName(),
-					ex);
+			throw new IllegalArgumentException(payload.length + " bytes could not be read as " + type.getTypeName()
+					+ " (" + ex.getClass().getSimpleName() + ")", ex);
 		}
 		if (value == null) {
 			throw new IllegalArgumentException("the payload is null, not a " + type.getTypeName());

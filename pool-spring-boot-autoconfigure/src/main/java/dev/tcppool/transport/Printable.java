@@ -51,10 +51,20 @@ public final class Printable {
 	 * @return a plain refusal's message, or else the type too
 	 */
 	public static String reason(Throwable failure) {
-		// Netty's own message goes on with a dump of everything that it read.
-		String message = (failure instanceof NotSslRecordException) ? "not an SSL/TLS record" : failure.getMessage();
+		String message = failure.getMessage();
 		return (failure.getClass() == IllegalArgumentException.class && message != null) ? text(message)
 				: failure(failure);
+	}
+
+	/**
+	 * Stands in, as a cause, for an exception whose message may quote a payload.
+	 * @param failure the exception
+	 * @return one that has only its type and stack
+	 */
+	public static Throwable withoutMessage(Throwable failure) {
+		Throwable standIn = new RuntimeException(failure.getClass().getName() + ", whose message is withheld");
+		standIn.setStackTrace(failure.getStackTrace());
+		return standIn;
 	}
 
 	private static String escape(String text, int limit, boolean binary) {

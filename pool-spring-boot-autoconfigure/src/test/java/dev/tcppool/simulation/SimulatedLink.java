@@ -253,12 +253,17 @@ final class SimulatedLink implements Link {
 	}
 
 	@Override
+	public void avoidAddress() {
+		// A simulated server has one address.
+	}
+
+	@Override
 	public void close() {
 		if (this.closed) {
 			return;
 		}
-		// A missed heartbeat, like a half-close that was waited out, means a dead link.
-		check(this.shut || this.world.plan.heartbeats || this.world.isPastStopping()
+		// A half-close that was waited out means a dead link.
+		check(this.shut || this.world.isPastStopping()
 				|| this.unread.stream().noneMatch((message) -> message.type() == Message.ONE_WAY),
 				"closed over a finished send that the server had yet to read");
 		this.unread.forEach((message) -> {

@@ -1,0 +1,65 @@
+package dev.tcppool.engine;
+
+import dev.tcppool.Mode;
+
+/**
+ * The times at which an open connection has had its day.
+ */
+final class Expiry {
+
+	/** Spreads the ends of connections that were opened together. */
+	private static final double LIFETIME_JITTER = 0.2;
+
+	private final Connection connection;
+
+	private final Engine engine;
+
+	private final double lifetimeShare;
+
+	Expiry(Connection connection) {
+		this.connection = connection;
+		this.engine = connection.engine;
+		this.lifetimeShare = 1 - LIFETIME_JITTER * this.engine.random.nextDouble();
+	}
+
+	/**
+	 * When it is to take no more calls, or else when to ask again.
+	 */
+	long retireAt(long readyAt) {
+		Limits limits = this.engine.limits;
+		long now = this.engine.now;
+		long idleAt = ((this.connection.live == 0) ? this.connection.lastUsedAt : now) + limits.maxIdleTime;
+		if (idleAt <= now && this.connection.instance.connections.serving() <= limits.minPerInstance) {
+			idleAt = now + limits.maxIdleTime;
+		}
+		return Math.min(idleAt, readyAt + (long) ((double) limits.maxLifetime * this.lifetimeShare));
+	}
+
+	/**
+	 * When its calls are cut off, because its instance has left.
+	 */
+	long cutOffAt() {
+		return this.connection.instance.leftAt + this.engine.limits.drainTimeout;
+	}
+
+	/**
+	 * When it is to close if it has no calls. Late replies and answers to pushes get
+	 * {@code drain-timeout} first.
+	 * @param retiredAt never, if it still takes calls
+	 */
+	long closeAt(long retiredAt) {
+		Connection connection = this.connection;
+		Protocol protocol = this.engine.protocol;
+		long drainTimeout = this.engine.limits.drainTimeout;
+		boolean owed = connection.ledger.owed() > 0 && protocol.mode != Mode.EXCLUSIVE;
+		if (retiredAt == Limits.NEVER) {
+			boolean blocked = owed && (connection.suspect || protocol.ordered());
+			return blocked ? Math.max(connection.lastUsedAt, connection.silentSince) + drainTimeout : Limits.NEVER;
+		}
+		boolean wanted = connection.replies.hasPushesInHand()
+				|| (owed && protocol.lateReplies != null && !this.engine.isStopping());
+		return (wanted && !connection.spoiled)
+				? Math.min(Math.max(retiredAt, connection.lastUsedAt) + drainTimeout, cutOffAt()) : 0;
+	}
+
+}
