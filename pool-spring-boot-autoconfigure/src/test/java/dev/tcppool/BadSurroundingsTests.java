@@ -67,7 +67,8 @@ class BadSurroundingsTests extends AbstractPoolTests {
 	void sendsThatTheKernelTakesDoNotKeepAHungInstanceIn() {
 		ScriptedServer hung = server(Script.silent());
 		TcpPool pool = pool(Mode.EXCLUSIVE,
-				(settings) -> settings.loadBalancer(LoadBalancers.failover()).weight(hung.address(), 2), hung, server());
+				(settings) -> settings.loadBalancer(LoadBalancers.failover()).weight(hung.address(), 2), hung,
+				server());
 		patiently().until(() -> {
 			pool.template().send("event");
 			result(pool.template().withTimeout(SHORT).sendAndReceiveAsync("pay").exceptionally((failure) -> ""));

@@ -21,12 +21,15 @@ class FinishedWorkTests extends AbstractPoolTests {
 	@InOrderedModes
 	void aMissedHeartbeatLosesNoFinishedSend(Mode mode) {
 		ScriptedServer server = slowConsumer();
-		TcpPool pool = pool(mode, both(ONE_CONNECTION,
-				(settings) -> settings.heartbeatRequest(bytes("PING")).heartbeatInterval(SHORT).heartbeatTimeout(SHORT)),
+		TcpPool pool = pool(mode,
+				both(ONE_CONNECTION,
+						(settings) -> settings.heartbeatRequest(bytes("PING"))
+							.heartbeatInterval(SHORT)
+							.heartbeatTimeout(SHORT)),
 				server);
 		for (int i = 0; i < SENDS; i++) {
-pool.template().send(padded(i));
-}
+			pool.template().send(padded(i));
+		}
 		eventually(() -> assertThat(instance(pool, server).lastError()).contains("heartbeat"));
 		this.gate.countDown();
 		awaitReceived(server, padded(SENDS - 1));
@@ -125,8 +128,6 @@ pool.template().send(padded(i));
 			peer.write("ok");
 		}));
 	}
-
-	
 
 	private static String padded(int number) {
 		return number + "|" + "x".repeat(1000);

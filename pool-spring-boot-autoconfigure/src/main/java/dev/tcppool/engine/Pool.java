@@ -90,13 +90,14 @@ public final class Pool implements TcpPool {
 
 	@Override
 	public void start() {
-		Engine engine;
-		while (!(engine = locked(this::startIfStopped)).inbox.isOpen()) {
+		Engine engine = locked(this::startIfStopped);
+		while (!engine.inbox.isOpen()) {
 			// Two engines at once would exceed the connection limits.
 			awaitStop(engine.shutdown.done);
 			if (!engine.shutdown.done.isDone()) {
 				throw new IllegalStateException("Pool '" + this.name + "' is still stopping");
 			}
+			engine = locked(this::startIfStopped);
 		}
 	}
 
