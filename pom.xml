@@ -173,6 +173,9 @@
 		<profile>
 			<!-- Adds the slow tests and those that need an installed program. -->
 			<id>full</id>
+			<modules>
+				<module>registry-tests</module>
+			</modules>
 			<properties>
 				<excludedGroups/>
 			</properties>
