@@ -45,7 +45,8 @@ public final class Application {
 			.stream()
 			.anyMatch((meter) -> meter.getId().getName().startsWith("tcp.pool."));
 		if (!metered && properties.keySet().stream().anyMatch((key) -> key.startsWith(SERVICES))) {
-			System.err.println("The pools have no meters, so these figures leave their cost out");
+			context.close();
+			throw new IllegalStateException("The pools have no meters");
 		}
 		return context;
 	}
