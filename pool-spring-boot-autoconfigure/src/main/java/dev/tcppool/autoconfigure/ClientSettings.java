@@ -76,7 +76,10 @@ final class ClientSettings {
 		}
 		if (entry.name().matches("(?i).*services\\[\\d+].*")) {
 			throw entry.problem("is an item of a list, but services go by name.",
-					"Remove the dash, as in tcp-pool.services.orders.addresses.");
+					"Remove the dash, as in tcp-pool.services.orders.addresses. A name that is a number takes quotes.");
+		}
+		if (Spelling.uniform(entry.words().get(0)).equals("defaults")) {
+			throw entry.problem("would make a service called 'defaults'.", "Move it to tcp-pool.defaults.");
 		}
 		int length = entry.isVariable() ? lengthOfName(entry) : 1;
 		String name = entry.isVariable() ? entry.words().get(0).toLowerCase(Locale.ROOT) : entry.words().get(0);

@@ -23,6 +23,14 @@ import org.springframework.core.ResolvableType;
  */
 final class Keys {
 
+	/** What other pools and clients call our keys, which no edit distance would find. */
+	private static final Map<String, String> OTHER_NAMES = Map.of("addresses[0]",
+			"hosts?|port|ur[il]s?|servers|nodes|endpoints|instances", "pool.max-per-instance",
+			"(pool)?(max(imum)?(pool)?(size|active|connections)|size|connections)", "pool.min-per-instance",
+			"(pool)?min(imum)?(size|idle|connections)", "pool.max-idle-time", "(pool)?idletime(out)?", "load-balancer",
+			"strategy|balanc(er|ing)", "retry.max-attempts", "(retry)?(max)?retries", "charset", "encoding",
+			"ssl.enabled", "tls|secure");
+
 	private final Map<String, Key> byUniformName = new LinkedHashMap<>();
 
 	private final Set<String> groups = new HashSet<>();
@@ -74,6 +82,12 @@ final class Keys {
 
 	/** Finds the key that was most likely meant: misspelled, misplaced or cut short. */
 	static String nearest(List<String> words, List<String> keys) {
+		for (String key : keys) {
+			String otherNames = OTHER_NAMES.get(key);
+			if (otherNames != null && Spelling.uniform(words).matches(otherNames)) {
+				return key;
+			}
+		}
 		List<String> wrong = words.stream().filter((word) -> !word.matches("\\d+")).map(Spelling::uniform).toList();
 		return Collections.min(keys, Comparator.comparingInt((key) -> distance(wrong,
 				Stream.of(key.replace("[0]", "").split("\\.", -1)).map(Spelling::uniform).toList())));

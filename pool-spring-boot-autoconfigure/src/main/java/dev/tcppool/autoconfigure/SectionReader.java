@@ -64,6 +64,11 @@ final class SectionReader {
 			wins(String.join(".", words).toLowerCase(Locale.ROOT), entry);
 		}
 		else if (!this.ignoreUnknown || this.keys.hasGroup(words) || key != null) {
+			// The nearest key would be ssl.enabled, and taking that advice turns TLS off.
+			if (!words.isEmpty() && words.get(words.size() - 1).equalsIgnoreCase("enabled")
+					&& this.keys.hasGroup(words.subList(0, words.size() - 1))) {
+				throw entry.problem("is not a known key.", "Remove it: the keys beside it decide what is in use.");
+			}
 			throw unknown(entry, this.prefix + "." + Keys.nearest(entry.words(), this.keys.names()));
 		}
 	}

@@ -6,6 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -32,6 +33,16 @@ class StartupReportTests {
 			services.orders.ssl                    | services.orders.ssl.enabled
 			services.orders.weights[127.0.0.1]     | services.orders.weights[0].address
 			services.orders.weights[0].wieght      | services.orders.weights[0].weight
+			services.orders.host                   | services.orders.addresses[0]
+			services.orders.tls                    | services.orders.ssl.enabled
+			services.orders.tls.enabled            | services.orders.ssl.enabled
+			services.orders.pool.max-size          | services.orders.pool.max-per-instance
+			services.orders.pool.max-connections   | services.orders.pool.max-per-instance
+			services.orders.pool.minimum-idle      | services.orders.pool.min-per-instance
+			services.orders.pool.idle-timeout      | services.orders.pool.max-idle-time
+			services.orders.strategy               | services.orders.load-balancer
+			services.orders.retries                | services.orders.retry.max-attempts
+			services.orders.encoding               | services.orders.charset
 			defaults.heartbeat.intervall           | defaults.heartbeat.interval
 			service.orders.timeout                 | services.orders.timeout
 			default.timeout                        | defaults.timeout
@@ -43,6 +54,13 @@ class StartupReportTests {
 		assertThat(Contexts.from().properties("tcp-pool." + wrong + "=1s").report()).contains(
 				"tcp-pool." + wrong + " is not a known key", "[application.properties] - 1:",
 				"Did you mean tcp-pool." + right + "?");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "enabled", "heartbeat.enabled", "discovery.enabled" })
+	void aSwitchThatDoesNotExistIsNotTakenForTheOneOfTls(String key) {
+		assertThat(Contexts.from().orders(key + "=false").report()).contains(key + " is not a known key", "Remove")
+			.doesNotContain("ssl");
 	}
 
 	@Test
@@ -175,6 +193,7 @@ class StartupReportTests {
 			{ defaults.timeout: 10 }                      | defaults.timeout cannot be '10'
 			{ enabled: ture }                             | enabled cannot be 'ture'
 			{ io-threads: 0 }                             | io-threads must
+			{ services.defaults.timeout: 1s }             | services.defaults.timeout would make a service
 			{ services: [ orders ] }                      | services[0] cannot have a value
 			{ services: [ { timeout: 1s } ] }             | services[0].timeout is an item of a list
 			{ services: { orders: "localhost:1" } }       | services.orders cannot have a value
