@@ -18,7 +18,10 @@ public final class Bytes {
 
 	private static final Pattern NOTATION = Pattern.compile("(?is)(0x|x)\\p{XDigit}{2}.*|.*\\\\.*|hex[ =].*");
 
-	private static final Pattern NUMBER = Pattern.compile("\\s*(\\d+|(?=.*\\d)(\\p{XDigit}{2}[ ,]*)+)\\s*");
+	private static final Pattern NUMBER = Pattern.compile("\\s*(\\d+|(\\p{XDigit}{2}[ ,]*)+)\\s*");
+
+	private static final Pattern CONTROL_NAMES = Pattern
+		.compile("(?i)([<\\[]?(NULL?|SOH|STX|ETX|EOT|LF|VT|CR|DLE|ETB|FS|SB|EB|NEWLINE)[>\\]]?[-+,/ ]*)+");
 
 	private final byte[] bytes;
 
@@ -58,9 +61,10 @@ public final class Bytes {
 		return this.bytes.clone();
 	}
 
-	/** Whether it is text such as {@code 03}, which may have been meant as one byte. */
-	boolean looksLikeNumber() {
-		return this.plainText != null && NUMBER.matcher(this.plainText).matches();
+	/** Whether it is text such as {@code 03} or {@code ETX}, which may mean one byte. */
+	boolean mayNameBytes() {
+		return this.plainText != null
+				&& (NUMBER.matcher(this.plainText).matches() || CONTROL_NAMES.matcher(this.plainText).matches());
 	}
 
 	/** Whether it is text that would be other bytes in this charset. */

@@ -79,9 +79,10 @@ public record FramingProperties(@DefaultValue("length") @Nullable Type type,
 	private static byte[] marker(Section section, String key, @Nullable Limit<Bytes> setting) {
 		// The default's delimiter is no trailer for a service that has a length field.
 		Bytes bytes = section.wasMeantForAnother(key, "framing.type") ? null : Mapping.valueOf(setting);
-		if (bytes != null && bytes.looksLikeNumber()) {
-			throw section.problem(key, "could mean bytes or digits.",
-					"Write hex:03 for the byte 3, or text:03 for the two characters.");
+		if (bytes != null && bytes.mayNameBytes()) {
+			throw section.problem(key, "could name bytes, or be meant letter by letter.",
+					"Write bytes in hexadecimal, as in hex:03 for ETX or hex:0D0A for CRLF. "
+							+ "If the letters are meant, put text: before them.");
 		}
 		return (bytes != null) ? bytes.toArray() : new byte[0];
 	}

@@ -61,6 +61,7 @@ final class ServiceMapper implements TcpPoolCustomizer {
 		}
 		if (fixed && !this.customizations.has("instanceSource")) {
 			this.section.reject("discovery", "addresses", "addresses takes the place of discovery");
+			this.section.reject("zone", "addresses", "only a registry tells an instance's zone");
 		}
 		else {
 			Mapping.set(discovery.refreshInterval(), builder::refreshInterval);
@@ -100,8 +101,8 @@ final class ServiceMapper implements TcpPoolCustomizer {
 			}
 			double share = Objects.requireNonNullElse(weight.weight(), 1.0);
 			// The library's own check could not tell which item of the list it was.
-			if (share < 0) {
-				throw this.section.problem("weights[" + i + "].weight", "is wrong: it is negative.",
+			if (share < 0 || Double.isInfinite(share)) {
+				throw this.section.problem("weights[" + i + "].weight", "is wrong: it is out of range.",
 						"Write 0 or more.");
 			}
 			if (fixedAddresses.isEmpty() || fixedAddresses.contains(address)) {

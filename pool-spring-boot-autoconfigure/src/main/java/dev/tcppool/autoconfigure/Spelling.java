@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-import org.springframework.util.StringUtils;
+import dev.tcppool.transport.Printable;
 
 /**
  * Compares names the way that Boot's relaxed binding does, and finds the nearest to a
@@ -47,9 +47,7 @@ final class Spelling {
 
 	/** Quotes a user's text so that it cannot forge a line of a report. */
 	static String quote(String text) {
-		return "'"
-				+ StringUtils.truncate(text, 200).replace("\r", "\\r").replace("\n", "\\n").replaceAll("\\p{Cc}", "?")
-				+ "'";
+		return "'" + Printable.text(text.replace("\r", "\\r").replace("\n", "\\n")) + "'";
 	}
 
 }

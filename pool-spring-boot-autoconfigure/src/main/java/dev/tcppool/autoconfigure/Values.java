@@ -132,6 +132,8 @@ final class Values {
 	}
 
 	private static InetAddress address(String text) {
+		// Java would take 9000 for 0.0.35.40.
+		require(!text.matches("\\d+(\\.\\d+){0,2}"), "too few parts");
 		try {
 			return InetAddress.getAllByName(text)[0];
 		}

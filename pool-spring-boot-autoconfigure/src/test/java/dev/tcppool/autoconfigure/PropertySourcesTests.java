@@ -183,7 +183,7 @@ class PropertySourcesTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "0x03", "'0x03'", "03", "3", "1C0D", "1C 0D", "'\\r\\n'", "\\n", "\"\\xFF\"", "hex:1C0",
-			"hex:0x1C", "false" })
+			"hex:0x1C", "false", "FF", "CRLF", "etx", "<FS><CR>", "CR+LF" })
 	void bytesThatCouldMeanTwoThingsAreRefused(String value) {
 		assertThat(Contexts.from().yaml(Contexts.ORDERS + "framing.end: " + value).report()).contains("framing.end",
 				"application.yml", "Write");

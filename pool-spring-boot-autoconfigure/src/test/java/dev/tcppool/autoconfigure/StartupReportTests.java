@@ -105,6 +105,9 @@ class StartupReportTests {
 							pool.max-total=-1                         | pool.max-total must                    | Change
 							mode=pipeline                             | mode cannot be 'pipeline'              | exclusive, pipelined, multiplexed
 							wire-log=maybe                            | wire-log cannot be 'maybe'             | true or false
+							socket.local-address=9000                 | socket.local-address cannot be '9000'  | without a port
+							timeout=1s\\u200B                         | timeout cannot be '1s\\u200B'          | its unit
+							weights[0].address=a:1; weights[0].weight=1e400 | weights[0].weight is wrong       | 0 or more
 							charset=UTF-9                             | charset cannot be 'UTF-9'              | ISO-8859-1
 							load-balancer=round-robbin                | load-balancer cannot be                | round-robin
 							callbacks=workers                         | callbacks cannot be 'workers'          | executor, io-thread
@@ -148,6 +151,7 @@ class StartupReportTests {
 					subset-size=2                    | load-balancer=consistent-hash
 					ssl.bundle=bank                  | ssl.enabled=false
 					ssl.peer-name=bank               | ssl.enabled=false
+					zone=west                        | addresses=SERVER
 					service-id=other                 | addresses=SERVER
 					discovery.refresh-interval=1s    | addresses=SERVER
 					weights[0].address=127.0.0.2:1   | addresses=SERVER
