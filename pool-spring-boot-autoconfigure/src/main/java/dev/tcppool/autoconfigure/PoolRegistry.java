@@ -2,6 +2,7 @@ package dev.tcppool.autoconfigure;
 
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,7 +47,8 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		this.beans = new ApplicationBeans(context);
 		this.settings = new ClientSettings(context.getEnvironment());
 		Section root = this.settings.root();
-		use(this.settings);
+		this.settings.defaults();
+		this.beans.reserveBalancers(this.settings.loadBalancerNames());
 		this.settings.names().forEach((name) -> this.pools.put(name, newPool(name, (builder) -> {
 		})));
 		try {
@@ -66,9 +68,21 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 	 * Takes these settings for the pools made from now on, unless their defaults are bad.
 	 */
 	void use(ClientSettings settings) {
-		settings.defaults();
+		checkDefaults(settings.defaults());
 		this.beans.reserveBalancers(settings.loadBalancerNames());
 		this.settings = settings;
+	}
+
+	/** The first pool to inherit a bad default might be one that is made days later. */
+	private void checkDefaults(Section defaults) {
+		ServiceMapper mapper = new ServiceMapper(defaults, new Customizations("defaults", List.of()), this.beans);
+		try {
+			this.factory.create("defaults", new Customizations("defaults", List.of(mapper::tryAsDefaults))::applyTo)
+				.close();
+		}
+		catch (IllegalArgumentException ex) {
+			throw defaults.report(ex);
+		}
 	}
 
 	private ManagedPool newPool(String name, TcpPoolCustomizer last) {
@@ -145,6 +159,7 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 	@Override
 	public void start() {
 		// All are checked before any of them dials.
+		checkDefaults(this.settings.defaults());
 		this.pools.values().forEach((pool) -> pool.open(this.factory));
 		synchronized (this) {
 			this.running = true;

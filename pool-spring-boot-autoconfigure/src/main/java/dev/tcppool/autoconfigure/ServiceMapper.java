@@ -51,6 +51,22 @@ final class ServiceMapper implements TcpPoolCustomizer {
 		this.customizations.applyTo(builder);
 	}
 
+	/**
+	 * Sets only the values that can be judged alone, on a pool that will never start. How
+	 * they combine is up to each service that inherits them.
+	 */
+	void tryAsDefaults(TcpPoolBuilder builder) {
+		times(builder);
+		sizes(builder);
+		Mapping.set(this.properties.loadBalancer(), (name) -> this.beans.balancer(this.section, name));
+		Mapping.limit(this.properties.subsetSize(), builder::subsetSize);
+		Mapping.limit(this.properties.slowStart(), builder::slowStart);
+		Mapping.set(this.properties.pool().maxInFlight(), builder::maxInFlight);
+		Mapping.set(this.properties.discovery().refreshInterval(), builder::refreshInterval);
+		Mapping.set(this.properties.discovery().emptyGrace(), builder::emptyGrace);
+		builder.instanceSource(List::of).minPerInstance(0).attemptTimeout(null);
+	}
+
 	/** Gives the fixed addresses that will be in force, if any. */
 	private List<String> instances(TcpPoolBuilder builder) {
 		ServiceProperties.Discovery discovery = this.properties.discovery();

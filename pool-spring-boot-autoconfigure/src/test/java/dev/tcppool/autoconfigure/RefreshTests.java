@@ -140,6 +140,15 @@ class RefreshTests {
 	}
 
 	@Test
+	void aBadDefaultIsReportedAndPoolsMadeLaterGetTheOldOne(CapturedOutput output) throws IOException {
+		start("");
+		refresh("", "tcp-pool.defaults.pool.max-per-instance: 0");
+		assertThat(output).containsOnlyOnce("keep their settings: tcp-pool.defaults.pool.max-per-instance must");
+		this.context.getBean(TcpPools.class).create("late", (pool) -> pool.addresses(this.first.address()));
+		assertThat(call("late")).isEqualTo("first ?");
+	}
+
+	@Test
 	void aDiscoveredServiceKeepsItsConnectionsUntilItsServiceIdChanges() throws IOException {
 		start("orders: { service-id: first, pool.max-per-instance: 1 }");
 		assertThat(call("orders")).isEqualTo("first ?");

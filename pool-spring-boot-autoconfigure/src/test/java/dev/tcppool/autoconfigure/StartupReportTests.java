@@ -173,6 +173,15 @@ class StartupReportTests {
 	}
 
 	@Test
+	void defaultsNeedNotFitTogetherUntilAServiceCompletesThem() {
+		Contexts.from()
+			.properties("tcp-pool.defaults.pool.min-per-instance=16", "tcp-pool.defaults.retry.attempt-timeout=20s")
+			.orders("pool.max-per-instance=32; timeout=1m")
+			.runnerWithEmptyRegistry()
+			.run((context) -> assertThat(context).hasNotFailed());
+	}
+
+	@Test
 	void aCustomizerCanGiveKeysTheirEffect() {
 		Contexts.from()
 			.orders("heartbeat.interval=1s; pool.max-in-flight=5; correlation.offset=0; correlation.length=2")
@@ -195,6 +204,8 @@ class StartupReportTests {
 	@CsvSource(delimiter = '|', textBlock = """
 			{ defaults.retry.idempotent: true }           | defaults.retry.idempotent is not allowed
 			{ defaults.timeout: 10 }                      | defaults.timeout cannot be '10'
+			{ defaults.pool.max-per-instance: 0 }         | defaults.pool.max-per-instance must
+			{ defaults.load-balancer: fastest }           | defaults.load-balancer cannot be 'fastest'
 			{ enabled: ture }                             | enabled cannot be 'ture'
 			{ io-threads: 0 }                             | io-threads must
 			{ services.defaults.timeout: 1s }             | services.defaults.timeout would make a service
