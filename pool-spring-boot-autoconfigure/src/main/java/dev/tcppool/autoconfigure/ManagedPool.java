@@ -47,6 +47,10 @@ final class ManagedPool {
 		return this.name;
 	}
 
+	Section initial() {
+		return this.initial;
+	}
+
 	Section section() {
 		return this.section;
 	}
@@ -97,14 +101,12 @@ final class ManagedPool {
 		return template;
 	}
 
-	/** Applies new settings, and gives the keys that differ from those at the start. */
-	List<String> reconfigure(Section changed) {
+	void reconfigure(Section changed) {
 		ifOpen((pool) -> configure(changed, (settings) -> {
 			pool.reconfigure(settings);
 			return pool;
 		}));
 		this.section = changed;
-		return changed.differences(this.initial);
 	}
 
 	private TcpPool configure(Section section, Function<TcpPoolCustomizer, TcpPool> target) {

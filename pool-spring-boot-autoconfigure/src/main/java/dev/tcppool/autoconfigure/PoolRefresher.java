@@ -26,6 +26,11 @@ final class PoolRefresher {
 	static final Pattern NEEDS_RESTART = Pattern
 		.compile("mode|charset|callbacks|one-way-replies|wire-log|(framing|correlation|heartbeat|socket|ssl)\\..*");
 
+	private static final Pattern PROTOCOL = Pattern
+		.compile("mode|charset|(framing|correlation|ssl)\\.(?!max-frame-size).*");
+
+	private static final Pattern DESTINATION = Pattern.compile("addresses.*|service-id|discovery\\.port-metadata-key");
+
 	private final PoolRegistry registry;
 
 	private final Environment environment;
@@ -70,7 +75,16 @@ final class PoolRefresher {
 			return;
 		}
 		Section section = settings.service(pool.name());
-		reportRestart(section, pool.reconfigure(section), NEEDS_RESTART, reports);
+		List<String> changed = section.differences(pool.initial());
+		String protocol = changed.stream().filter(PROTOCOL.asMatchPredicate()).findFirst().orElse(null);
+		if (protocol != null && section.differences(pool.section()).stream().anyMatch(DESTINATION.asMatchPredicate())) {
+			// The new servers would get the old protocol: plain text in place of TLS,
+			// say.
+			throw section.problem(protocol, "has changed, which takes a restart.",
+					"The new instances must wait for that too.");
+		}
+		pool.reconfigure(section);
+		reportRestart(section, changed, NEEDS_RESTART, reports);
 	}
 
 	private void add(String name) {

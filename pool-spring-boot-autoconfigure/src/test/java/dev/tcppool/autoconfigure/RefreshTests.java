@@ -117,9 +117,20 @@ class RefreshTests {
 	@Test
 	void aKeyThatNeedsARestartIsReportedAndTheOthersApply(CapturedOutput output) throws IOException {
 		start(at("orders", this.first));
-		refresh(at("orders", this.second) + "  framing.type: lf");
+		refresh(at("orders", this.second) + "  framing.max-frame-size: 1MB");
 		await().atMost(Contexts.PATIENCE).until(() -> call("orders").equals("second ?"));
-		assertThat(output).containsOnlyOnce("takes a restart").contains("orders.framing.type has changed");
+		assertThat(output).containsOnlyOnce("takes a restart").contains("orders.framing.max-frame-size has changed");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "ssl.enabled: true", "framing.type: lf", "charset: IBM037" })
+	void newInstancesAreNotCalledInTheOldProtocol(String key, CapturedOutput output) throws IOException {
+		start(at("orders", this.first));
+		refresh(at("orders", this.second) + "  " + key);
+		assertThat(call("orders")).isEqualTo("first ?");
+		assertThat(this.second.accepted()).isZero();
+		assertThat(output).containsOnlyOnce("The pool 'orders' keeps its settings")
+			.contains(key.split(":")[0] + " has changed, which takes a restart");
 	}
 
 	@Test
