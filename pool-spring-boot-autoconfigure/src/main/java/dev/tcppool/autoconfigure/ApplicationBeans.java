@@ -48,11 +48,14 @@ final class ApplicationBeans {
 
 	private final SingletonSupplier<BundleTls> tls;
 
+	private final InstanceEvents events;
+
 	/** Never shrinks, or a refresh could make one service's strategy everyone's. */
 	private final Set<String> namedBalancers = ConcurrentHashMap.newKeySet();
 
 	ApplicationBeans(ConfigurableApplicationContext context) {
 		this.context = context;
+		this.events = new InstanceEvents(context);
 		this.tls = SingletonSupplier
 			.of(() -> new BundleTls(context.getBeanProvider(SslBundles.class).getIfAvailable()));
 	}
@@ -61,13 +64,17 @@ final class ApplicationBeans {
 		return this.context.getBeanProvider(type).orderedStream().toList();
 	}
 
+	InstanceEvents events() {
+		return this.events;
+	}
+
 	BundleTls tls() {
 		return this.tls.obtain();
 	}
 
 	/** Sets what does not depend on any property. */
 	void applyTo(TcpPoolBuilder builder) {
-		builder.onInstanceEvent(this.context::publishEvent);
+		builder.onInstanceEvent(this.events::publish);
 		if (isPresent(JSON_MAPPER)) {
 			Json.applyTo(builder, this.context);
 		}

@@ -161,6 +161,7 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		// All are checked before any of them dials.
 		checkDefaults(this.settings.defaults());
 		this.pools.values().forEach((pool) -> pool.open(this.factory));
+		this.beans.events().release();
 		synchronized (this) {
 			this.running = true;
 			this.pools.values().forEach((pool) -> pool.ifOpen(TcpPool::start));

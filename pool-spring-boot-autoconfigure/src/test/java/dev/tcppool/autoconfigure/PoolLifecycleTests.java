@@ -3,6 +3,7 @@ package dev.tcppool.autoconfigure;
 import java.security.KeyStore;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
@@ -20,9 +21,11 @@ import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.EventListener;
 
 import dev.tcppool.PoolClosedException;
 import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpInstanceEvent;
 import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Authority;
 import dev.tcppool.testing.Peer;
@@ -50,6 +53,15 @@ class PoolLifecycleTests {
 			.run((context) -> assertThat(context).hasNotFailed());
 		assertThat(this.echo.received()).containsExactly("created", "stopping");
 		await().atMost(Contexts.PATIENCE).until(() -> this.echo.open() == 0);
+	}
+
+	@Test
+	void listenersHearOfInstancesThatJoinedBeforeTheyExisted() {
+		this.settings.runner().withBean(EarlyAndLateCaller.class).withBean(Listener.class).run((context) -> {
+			List<TcpInstanceEvent> heard = context.getBean(Listener.class).heard;
+			await().atMost(Contexts.PATIENCE).until(() -> !heard.isEmpty());
+			assertThat(heard).extracting(TcpInstanceEvent::type).containsExactly(TcpInstanceEvent.Type.JOINED);
+		});
 	}
 
 	@Test
@@ -148,6 +160,17 @@ class PoolLifecycleTests {
 		return settings.runner()
 			.withInitializer(
 					(context) -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()));
+	}
+
+	static class Listener {
+
+		private final List<TcpInstanceEvent> heard = new CopyOnWriteArrayList<>();
+
+		@EventListener
+		void on(TcpInstanceEvent event) {
+			this.heard.add(event);
+		}
+
 	}
 
 	static class EarlyAndLateCaller implements SmartLifecycle {
