@@ -5,10 +5,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -21,6 +24,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 import dev.tcppool.InstanceSource;
+import dev.tcppool.TcpInstance;
 import dev.tcppool.TcpPoolBuilder;
 import dev.tcppool.TcpPools;
 import dev.tcppool.balance.LoadBalancer;
@@ -28,12 +32,15 @@ import dev.tcppool.balance.LoadBalancers;
 import dev.tcppool.discovery.DiscoveryInstanceSource;
 import dev.tcppool.discovery.DiscoveryLookups;
 import dev.tcppool.protocol.JsonConverter;
+import dev.tcppool.transport.Printable;
 
 /**
  * Finds what pools take from the application. Nothing is fetched before a pool needs it,
  * so those beans may in turn depend on {@link TcpPools}.
  */
 final class ApplicationBeans {
+
+	private static final Logger logger = LoggerFactory.getLogger(ApplicationBeans.class);
 
 	private static final List<String> DISCOVERY_CLIENTS = List.of(
 			"org.springframework.cloud.client.discovery.DiscoveryClient",
@@ -87,7 +94,20 @@ final class ApplicationBeans {
 			throw section.problem("addresses", "is missing, and there is no DiscoveryClient to find the instances.",
 					"List the instances there as host:port, or add a Spring Cloud discovery starter.");
 		}
-		return new DiscoveryInstanceSource(DiscoveryLookups.of(this.context), serviceId, portKey);
+		InstanceSource source = new DiscoveryInstanceSource(DiscoveryLookups.of(this.context), serviceId, portKey);
+		AtomicBoolean answered = new AtomicBoolean();
+		return () -> {
+			List<TcpInstance> instances = source.instances();
+			// The starter always brings a DiscoveryClient, so forgotten addresses and a
+			// mistyped name look like a service that is not up yet.
+			if (!answered.getAndSet(true) && instances.isEmpty()) {
+				logger.warn(
+						"Discovery lists no instance of {}. If it should, check {}.service-id and that the "
+								+ "application has a discovery starter, or else set addresses there",
+						Spelling.quote(serviceId), Printable.text(section.prefix()));
+			}
+			return instances;
+		};
 	}
 
 	/** Gives null for the library's own threads. */

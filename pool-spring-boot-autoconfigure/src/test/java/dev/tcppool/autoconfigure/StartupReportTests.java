@@ -1,6 +1,7 @@
 package dev.tcppool.autoconfigure;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
 
 import dev.tcppool.Mode;
 import dev.tcppool.TcpPoolCustomizer;
@@ -17,6 +19,7 @@ import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 class StartupReportTests {
 
@@ -224,6 +227,21 @@ class StartupReportTests {
 			.yaml("tcp-pool.services: { kafka: , kafka-connect: }")
 			.variables("TCP_POOL_SERVICES_KAFKA_CONNECT_TIMEOUT=1s")
 			.report()).contains("either of two services");
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aServiceThatDiscoveryDoesNotKnowGetsOneWarning(CapturedOutput output) {
+		AtomicInteger lookups = new AtomicInteger();
+		Contexts.from()
+			.orders("service-id=ordres; discovery.refresh-interval=10ms")
+			.runner()
+			.withBean(DiscoveryClient.class, () -> Contexts.registry((id) -> {
+				lookups.incrementAndGet();
+				return List.of();
+			}))
+			.run((context) -> await().atMost(Contexts.PATIENCE).until(() -> lookups.get() > 3));
+		assertThat(output).containsOnlyOnce("no instance of 'ordres'").contains(Contexts.ORDERS + "service-id");
 	}
 
 	@Test
