@@ -1,5 +1,6 @@
 package dev.tcppool.autoconfigure;
 
+import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
@@ -32,9 +34,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
  */
 class BindingFuzzTests {
 
-	private static final List<String> CLIENT_KEYS = Keys.of(ServiceProperties.class).names();
+	private static final Map<String, List<String>> CLIENT_KEYS = fittingValues(Keys.of(ServiceProperties.class));
 
-	private static final List<String> SERVER_KEYS = Keys.of(TcpServerProperties.class).names();
+	private static final Map<String, List<String>> SERVER_KEYS = fittingValues(Keys.of(TcpServerProperties.class));
 
 	private static final List<String> CLIENT_PREFIXES = List.of("tcp-pool.services.orders.", "tcp-pool.defaults.");
 
@@ -81,14 +83,29 @@ class BindingFuzzTests {
 				});
 	}
 
-	private static void verify(Choices choices, Map<String, Object> base, List<String> prefixes, List<String> keys,
-			Function<GenericApplicationContext, Object> build) {
+	/** Values of the wrong type would stop nearly every input at the first check. */
+	private static Map<String, List<String>> fittingValues(Keys keys) {
+		Map<String, List<String>> fitting = new LinkedHashMap<>();
+		for (String name : keys.names()) {
+			ResolvableType type = keys.find(List.of(name.replace("[0]", ""))).type();
+			// Addresses are not tried here, because reading one is a lookup.
+			fitting.put(name,
+					(type.toClass() == InetAddress.class) ? Seeds.VALUES
+							: Seeds.VALUES.stream()
+								.filter((value) -> ValuesFuzzTests.parse(type, value) != ValuesFuzzTests.REFUSED)
+								.toList());
+		}
+		return fitting;
+	}
+
+	private static void verify(Choices choices, Map<String, Object> base, List<String> prefixes,
+			Map<String, List<String>> keys, Function<GenericApplicationContext, Object> build) {
 		Map<String, Object> properties = new LinkedHashMap<>(base);
 		boolean comparable = true;
 		for (int i = choices.below(6); i >= 0; i--) {
-			String key = choices.text(keys);
-			String value = choices.text(Seeds.VALUES);
-			boolean known = keys.contains(key);
+			String key = choices.text(List.copyOf(keys.keySet()));
+			String value = choices.text(keys.getOrDefault(key, Seeds.VALUES));
+			boolean known = keys.containsKey(key);
 			comparable &= known && !value.contains("${");
 			properties.put(((known || choices.flip()) ? choices.among(prefixes) : "tcp-pool.") + key, value);
 		}

@@ -34,7 +34,7 @@ class ValuesFuzzTests {
 
 	private static final List<String> SIZE_UNITS = List.of("b", "kb", "mb", "gb", "tb");
 
-	private static final Object REFUSED = "refused";
+	static final Object REFUSED = "refused";
 
 	@MethodSource(Seeds.TEXTS)
 	@FuzzTest
@@ -104,12 +104,12 @@ class ValuesFuzzTests {
 		return value;
 	}
 
-	private static Object parse(ResolvableType type, String text) {
+	static Object parse(ResolvableType type, String text) {
 		try {
 			return Values.parse(type, new Written(text, true, false));
 		}
 		catch (IllegalArgumentException ex) {
-			assertThat(ex.getMessage()).as("the fix").containsPattern("Write |Remove ");
+			assertThat(ex.getMessage()).as("the fix").containsPattern("Write |Remove |Put |Name ");
 			return REFUSED;
 		}
 	}

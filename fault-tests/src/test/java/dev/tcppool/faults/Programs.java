@@ -42,7 +42,7 @@ public final class Programs {
 			boolean ended = process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
 			String printed = new String(Files.readAllBytes(output), StandardCharsets.UTF_8);
 			assertThat(ended && process.exitValue() == 0)
-				.withFailMessage("%s %s:%n%s", command.get(0), ended ? "failed" : "did not end", printed)
+				.withFailMessage("The program %s:%n%s", ended ? "failed" : "did not end", printed)
 				.isTrue();
 			return printed;
 		}

@@ -47,6 +47,8 @@ final class Soak {
 	}
 
 	private static void run(Duration length) throws Exception {
+		// The JDK keeps up to 20,480 TLS sessions, which would take hours to level off.
+		System.setProperty("javax.net.ssl.sessionCacheSize", "20");
 		Authority authority = new Authority("soak");
 		try (Fleet fleet = new Fleet(new Tls(authority.trustedBy(authority.issue("localhost"))));
 				ConfigurableApplicationContext context = start(fleet, authority)) {
@@ -55,8 +57,7 @@ final class Soak {
 		await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
 			assertThat(Thread.getAllStackTraces().keySet()).as("threads at the end")
 				.noneMatch((thread) -> thread.getName().startsWith("tcp-"));
-			// The JDK keeps one for itself, to close channels with.
-			assertThat(Usage.descriptors("socket:")).as("sockets at the end").isLessThanOrEqualTo(1);
+			assertThat(Usage.networkSockets()).as("sockets at the end").isZero();
 		});
 		System.out.println("The soak passed");
 	}

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -24,6 +27,8 @@ import org.assertj.core.api.SoftAssertions;
  */
 final class Usage {
 
+	private static final String SOCKET = "socket:";
+
 	private final List<Gauge> gauges;
 
 	Usage(MeterRegistry meters) {
@@ -33,8 +38,8 @@ final class Usage {
 				new Gauge("Netty direct KB", 2048, () -> netty.metric().usedDirectMemory() / 1024),
 				new Gauge("JDK direct KB", 2048, Usage::directBuffers),
 				new Gauge("threads", 8, ManagementFactory.getThreadMXBean()::getThreadCount),
-				new Gauge("sockets", 30, () -> descriptors("socket:")),
-				new Gauge("other descriptors", 5, () -> descriptors("") - descriptors("socket:")),
+				new Gauge("sockets", 30, Usage::networkSockets),
+				new Gauge("other descriptors", 5, () -> descriptors((target) -> !target.startsWith(SOCKET))),
 				new Gauge("meters", 40, () -> meters.getMeters().size()));
 	}
 
@@ -69,7 +74,19 @@ final class Usage {
 			.sum() / 1024;
 	}
 
-	static long descriptors(String kind) {
+	/** Leaves out the Unix sockets that the JDK and its tools keep for themselves. */
+	static long networkSockets() {
+		try {
+			String unix = Files.readString(Path.of("/proc/self/net/unix"), StandardCharsets.ISO_8859_1);
+			return descriptors((target) -> target.startsWith(SOCKET)
+					&& !Pattern.compile(" " + target.replaceAll("\\D", "") + "\\s").matcher(unix).find());
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	private static long descriptors(Predicate<String> kind) {
 		long count = 0;
 		try (DirectoryStream<Path> open = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
 			for (Path descriptor : open) {
@@ -82,9 +99,9 @@ final class Usage {
 		}
 	}
 
-	private static boolean isOfKind(Path descriptor, String kind) throws IOException {
+	private static boolean isOfKind(Path descriptor, Predicate<String> kind) throws IOException {
 		try {
-			return Files.readSymbolicLink(descriptor).toString().startsWith(kind);
+			return kind.test(Files.readSymbolicLink(descriptor).toString());
 		}
 		catch (NoSuchFileException ex) {
 			return false;
