@@ -18,6 +18,10 @@ final class Standing {
 	/** Added to every latency, because scheduling alone causes differences this small. */
 	private static final double NOISE_NANOS = 1e6;
 
+	private static final long BITS_OF_ONE = Double.doubleToRawLongBits(1);
+
+	private static final double LOG_PER_BIT = Math.log(2) / 0x1p52;
+
 	private static final double SMOOTHING = 1.0 / 8;
 
 	/** After this long, one better sample replaces a slow candidate's average. */
@@ -52,8 +56,12 @@ final class Standing {
 		this.quietSince = now;
 	}
 
+	/**
+	 * Gives the logarithm to within 0.06, by reading a double's bits as a number. In a
+	 * large fleet every reply is a sample, and Math.log would be the main cost of a call.
+	 */
 	static double scale(double nanos) {
-		return Math.log(nanos + NOISE_NANOS);
+		return (double) (Double.doubleToRawLongBits(nanos + NOISE_NANOS) - BITS_OF_ONE) * LOG_PER_BIT;
 	}
 
 	void succeeded(long latencyNanos, boolean slow, long now) {
