@@ -75,7 +75,8 @@ final class Replies {
 				settings.protocol().write(exchange.reply, this.writer);
 				this.anySent |= !settings.protocol().isHeartbeatReply(exchange.reply);
 			}
-			catch (RuntimeException ex) {
+			catch (Throwable ex) {
+				// Running out of direct memory is an Error, and leaves a gap too.
 				this.server.totals.replyRefused(Printable.failure(ex));
 				failed();
 			}

@@ -89,7 +89,8 @@ final class Requests {
 			}
 			return frame;
 		}
-		catch (RuntimeException ex) {
+		catch (Throwable ex) {
+			// After an Error too, the decoder may have passed over a request.
 			refuse(Drop.BAD_FRAME, Printable.failure(ex));
 			return null;
 		}

@@ -1,6 +1,7 @@
 package dev.tcppool.server;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
+import dev.tcppool.protocol.Framing;
 import dev.tcppool.protocol.Framings;
 import dev.tcppool.server.TcpServerSnapshot.Drop;
 
@@ -252,6 +254,35 @@ class TcpServerTests extends ServerFixture {
 	}
 
 	record Sum(int a, int b) {
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "unwritable", "unreadable" })
+	void anErrorInTheFramingShiftsNoReply(String request) throws Exception {
+		Framing length = Framings.length();
+		Framing failing = new Framing() {
+
+			@Override
+			public void encode(byte[] payload, Output out) {
+				length.encode(failOn("unwritable", payload), out);
+			}
+
+			@Override
+			public Decoder newDecoder(int maxFrameSize) {
+				Decoder decoder = length.newDecoder(maxFrameSize);
+				return (in) -> failOn("unreadable", decoder.decode(in));
+			}
+
+		};
+		start(ECHO, (builder) -> builder.framing(failing).maxInFlightPerConnection(1));
+		assertThat(connect().send("before", request, "after").receiveAll()).containsExactly("before");
+	}
+
+	private static byte[] failOn(String text, byte[] payload) {
+		if (Arrays.equals(payload, bytes(text))) {
+			throw new OutOfMemoryError("Thrown by the test");
+		}
+		return payload;
 	}
 
 }
