@@ -204,6 +204,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		if (this.closed) {
 			return;
 		}
+		if (this.requests.isHeld() && this.exchanges.isEmpty()) {
+			this.requests.hold(false);
+			dismiss(!this.replies.anyOneWay());
+		}
 		boolean finished = this.requests.isEnded() && this.exchanges.isEmpty();
 		if (finished) {
 			leave();
@@ -267,12 +271,12 @@ final class Connection extends ChannelInboundHandlerAdapter {
 			report(Drop.IDLE_TIMEOUT, "silent for idle-timeout");
 			dismiss();
 		}
-		else if (this.draining && (silence > QUIET || this.replies.isOneWay() || this.replies.isEnded())) {
+		else if (this.draining && (silence > QUIET || this.replies.anyMissing() || this.replies.isEnded())) {
 			dismiss();
 		}
 		else if (this.draining && now - this.lastCallAt > 0) {
-			this.requests.end();
-			this.channel.config().setAutoRead(true);
+			// The replies in progress leave first, and show what kind of client this is.
+			this.requests.hold(true);
 		}
 		flush();
 	}
@@ -282,15 +286,19 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	 * a one-way message, unless this client is known to wait for replies.
 	 */
 	private void dismiss() {
+		dismiss(this.replies.anySent() && !this.replies.anyOneWay());
+	}
+
+	private void dismiss(boolean ignoreRest) {
 		if (this.handshaking) {
 			abort();
 			return;
 		}
-		if (this.replies.anySent() && !this.replies.isOneWay()) {
+		if (ignoreRest) {
 			this.requests.end();
-			this.channel.config().setAutoRead(true);
 		}
 		leave();
+		wake();
 	}
 
 	private void report(Drop reason, String detail) {

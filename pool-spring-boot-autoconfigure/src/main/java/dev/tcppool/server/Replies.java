@@ -35,6 +35,8 @@ final class Replies {
 
 	private boolean anySent;
 
+	private boolean anyOneWay;
+
 	private boolean anyMissing;
 
 	private boolean ended;
@@ -64,6 +66,7 @@ final class Replies {
 			failed();
 		}
 		else if (exchange.reply == null) {
+			this.anyOneWay = true;
 			this.anyMissing = !settings.matchById() && !settings.mixedOneWay();
 		}
 		else if (this.anyMissing && !settings.protocol().isBare(exchange.reply)) {
@@ -187,9 +190,16 @@ final class Replies {
 	}
 
 	/**
-	 * Whether the client sends one-way messages, after which no reply can follow.
+	 * Whether the client sends one-way messages, whose loss it would never notice.
 	 */
-	boolean isOneWay() {
+	boolean anyOneWay() {
+		return this.anyOneWay;
+	}
+
+	/**
+	 * Whether a reply is missing that the client may count, so that none can follow.
+	 */
+	boolean anyMissing() {
 		return this.anyMissing;
 	}
 

@@ -32,6 +32,8 @@ final class Requests {
 
 	private boolean cleanEnd;
 
+	private boolean held;
+
 	private boolean paused;
 
 	private boolean midFrame;
@@ -76,7 +78,7 @@ final class Requests {
 	}
 
 	private boolean hasRoom() {
-		this.paused = !this.exchanges.hasRoom();
+		this.paused = this.held || !this.exchanges.hasRoom();
 		return !this.paused;
 	}
 
@@ -146,6 +148,17 @@ final class Requests {
 			this.peerDone = true;
 			this.cleanEnd = clean;
 		}
+	}
+
+	/**
+	 * Leaves further requests unread, or takes them again.
+	 */
+	void hold(boolean held) {
+		this.held = held;
+	}
+
+	boolean isHeld() {
+		return this.held;
 	}
 
 	void end() {

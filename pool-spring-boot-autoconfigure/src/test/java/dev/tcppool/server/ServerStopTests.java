@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import dev.tcppool.protocol.Framings;
 
@@ -87,6 +88,40 @@ class ServerStopTests extends ServerFixture {
 		client.send("second").close();
 		stopped.get();
 		assertThat(this.server.snapshot().handled()).isEqualTo(2);
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aOneWayMessageAmongCallsThatCrossesTheHalfCloseIsHandled(boolean byId) throws Exception {
+		start((request) -> (request.length > 0) ? request : null,
+				(builder) -> builder.matchById(byId).mixedOneWay(!byId).maxInFlightPerConnection(1));
+		Client client = connect().send("", "call");
+		assertThat(client.receive()).isEqualTo("call");
+		Future<?> stopped = stopInBackground();
+		assertThat(client.receiveAll()).isEmpty();
+		client.send("").close();
+		stopped.get();
+		assertThat(this.server.snapshot().handled()).isEqualTo(3);
+	}
+
+	@Test
+	void oneWayMessagesThatWaitPastTheLastCallAreHandled() throws Exception {
+		CountDownLatch entered = new CountDownLatch(1);
+		start((request) -> {
+			entered.countDown();
+			this.gate.await();
+			return null;
+		}, (builder) -> builder.maxInFlightPerConnection(1).drainTimeout(Duration.ofSeconds(20)));
+		Client caller = connect().write(new byte[1]);
+		connect().send(numbers(50)).socket.shutdownOutput();
+		entered.await();
+		Future<?> stopped = stopInBackground();
+		// A client in the middle of a frame is dismissed at the last call.
+		assertThat(caller.receiveAll()).isEmpty();
+		await().until(() -> this.server.snapshot().connections() == 1);
+		this.gate.countDown();
+		stopped.get();
+		assertThat(this.server.snapshot().handled()).isEqualTo(50);
 	}
 
 	@Test
