@@ -36,7 +36,8 @@ import dev.tcppool.server.Threading;
  * @param maxInFlightPerConnection Most requests in progress on one connection. With 1
  * they are handled one after another.
  * @param maxBufferedSize Memory for requests in progress, and as much again for
- * unfinished frames. By default an eighth of the heap, and at least two frames.
+ * unfinished frames and for unsent replies. By default an eighth of the heap, and at
+ * least two frames.
  * @param idleTimeout Silence after which a connection is closed, or none.
  * @param frameTimeout Time that a client gets to finish a frame.
  * @param writeTimeout Time for which a client may take none of its replies.

@@ -213,6 +213,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 			leave();
 		}
 		this.replies.flush();
+		this.exchanges.flushed();
 		if (finished && this.replies.isDone() && this.requests.isPeerDone()) {
 			close();
 		}

@@ -20,6 +20,9 @@ final class Exchanges implements Runnable {
 	/** With so many bytes of replies unsent, a connection starts no further request. */
 	private static final long MAX_UNSENT = 1024 * 1024;
 
+	/** Takes its place while all connections' unsent replies fill their memory. */
+	private static final long SCARCE_UNSENT = 16 * 1024;
+
 	/** With so many bytes of requests in progress, a connection takes no further one. */
 	private static final long MAX_TAKEN = 16 * 1024 * 1024;
 
@@ -47,6 +50,8 @@ final class Exchanges implements Runnable {
 
 	private final Share bytes;
 
+	private final Share backlog;
+
 	Exchanges(Listener server, Runnable onFinished) {
 		this.server = server;
 		this.settings = server.settings;
@@ -54,6 +59,7 @@ final class Exchanges implements Runnable {
 		this.inline = this.settings.threads().model() == Threading.SINGLE;
 		this.count = new Share(server.inFlight);
 		this.bytes = new Share(server.inFlightBytes);
+		this.backlog = new Share(server.unsentBytes);
 	}
 
 	boolean isEmpty() {
@@ -117,10 +123,25 @@ final class Exchanges implements Runnable {
 
 	/**
 	 * Notes that replies have left.
-	 * @return whether they were holding requests back
+	 * @return whether they may have been holding requests back
 	 */
 	boolean sent(long weight) {
-		return this.unsent.getAndAdd(-weight) >= MAX_UNSENT;
+		return this.unsent.getAndAdd(-weight) >= SCARCE_UNSENT;
+	}
+
+	/**
+	 * Shows the other connections what a flush has left unsent.
+	 */
+	void flushed() {
+		this.backlog.set(this.unsent.get());
+	}
+
+	/**
+	 * Counts the bytes by which all requests in progress exceed their memory, as each
+	 * connection's first request may.
+	 */
+	long excess() {
+		return Math.max(0, this.bytes.total() - this.settings.limits().bufferedSize());
 	}
 
 	/**
@@ -138,8 +159,9 @@ final class Exchanges implements Runnable {
 	 */
 	void abandon() {
 		this.waiting.clear();
-		this.count.clear();
-		this.bytes.clear();
+		this.count.set(0);
+		this.bytes.set(0);
+		this.backlog.set(0);
 	}
 
 	@Override
@@ -160,7 +182,9 @@ final class Exchanges implements Runnable {
 	}
 
 	private boolean isCongested() {
-		return this.unsent.get() >= MAX_UNSENT;
+		long unsent = this.unsent.get();
+		return unsent >= SCARCE_UNSENT
+				&& (unsent >= MAX_UNSENT || this.server.unsentBytes.get() >= this.settings.limits().bufferedSize());
 	}
 
 	private void handle(Exchange exchange, byte[] request) {

@@ -60,6 +60,8 @@ final class Listener {
 
 	final AtomicLong unfinishedBytes = new AtomicLong();
 
+	final AtomicLong unsentBytes = new AtomicLong();
+
 	private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 
 	private final Semaphore slots;

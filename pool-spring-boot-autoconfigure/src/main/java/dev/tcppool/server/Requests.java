@@ -118,12 +118,12 @@ final class Requests {
 			this.frameStartedAt = now;
 		}
 		this.midFrame = midFrame;
-		long growth = reader.buffered() - this.unfinished.own();
-		this.unfinished.add(growth);
-		this.unfinished.publish();
+		boolean grew = reader.buffered() > this.unfinished.own();
+		this.unfinished.set(reader.buffered());
 		long limit = this.settings.limits().bufferedSize();
-		if (midFrame && growth > 0 && reader.buffered() > SMALL && this.unfinished.total() > limit + SMALL) {
-			refuse(Drop.MAX_BUFFERED_SIZE, "unfinished frames fill max-buffered-size of " + limit + " bytes");
+		if (midFrame && grew && reader.buffered() > SMALL
+				&& this.unfinished.total() + this.exchanges.excess() > limit + SMALL) {
+			refuse(Drop.MAX_BUFFERED_SIZE, "requests fill max-buffered-size of " + limit + " bytes");
 		}
 	}
 
@@ -164,7 +164,7 @@ final class Requests {
 	void end() {
 		this.reader = null;
 		this.midFrame = false;
-		this.unfinished.clear();
+		this.unfinished.set(0);
 	}
 
 	boolean isEnded() {

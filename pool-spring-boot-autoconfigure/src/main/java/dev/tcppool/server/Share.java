@@ -37,8 +37,8 @@ final class Share {
 		}
 	}
 
-	void clear() {
-		this.own = 0;
+	void set(long amount) {
+		this.own = amount;
 		publish();
 	}
 

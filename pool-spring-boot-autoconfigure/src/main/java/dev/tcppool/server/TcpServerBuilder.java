@@ -266,8 +266,7 @@ public final class TcpServerBuilder {
 	}
 
 	private Settings.Limits limits() {
-		// Buffers grow by doubling and two things are counted, so this is under half the
-		// heap.
+		// Three things are counted, of which one grows by doubling: half the heap in all.
 		long buffered = Objects.requireNonNullElse(this.maxBufferedSize,
 				Math.max(Runtime.getRuntime().maxMemory() / 8, 2L * this.maxFrameSize));
 		require(buffered >= this.maxFrameSize,

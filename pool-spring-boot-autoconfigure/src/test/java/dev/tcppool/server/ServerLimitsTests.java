@@ -116,6 +116,42 @@ class ServerLimitsTests extends ServerFixture {
 		assertThat(connect().call("x".repeat(1_000_000))).hasSize(1_000_000);
 	}
 
+	@Test
+	void theFirstRequestsOfManyConnectionsCannotOutgrowTheMemory() throws Exception {
+		start(gated(), (builder) -> builder.maxFrameSize(1_000_000).maxBufferedSize(2_000_000));
+		String request = "slow" + "x".repeat(999_996);
+		for (int i = 1; i <= 10; i++) {
+			int sent = i;
+			connect().send(request);
+			await().until(() -> this.server.snapshot().inFlight() + dropped(Drop.MAX_BUFFERED_SIZE) == sent);
+		}
+		assertThat(this.server.snapshot().inFlight()).isEqualTo(4);
+		assertThat(connect().call("small")).isEqualTo("small");
+		this.gate.countDown();
+		assertThat(this.clients.get(3).receive()).isEqualTo(request);
+	}
+
+	@Test
+	void onceUnsentRepliesFillTheMemoryAConnectionGathersFew() throws Exception {
+		start((request) -> {
+			if (request.length == 0) {
+				this.gate.await();
+			}
+			return new byte[20_000];
+		}, (builder) -> builder.maxFrameSize(20_000).maxBufferedSize(20_000).ioThreads(1).maxInFlightPerConnection(100));
+		// Replies that wait behind a slow one stay out of the kernel's buffers.
+		Client first = connect().send("", "a");
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 1);
+		Client second = connect().send("", "a");
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 2);
+		second.send(numbers(40));
+		assertThat(connect().send("other").receiveBytes()).hasSize(20_000);
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 3);
+		this.gate.countDown();
+		assertThat(first.receive(2)).hasSize(2);
+		assertThat(second.receive(42)).hasSize(42);
+	}
+
 	@ParameterizedTest
 	@EnumSource
 	void aClientThatDoesNotReadIsHeldBackAloneAndLosesNothing(Threading threading) throws Exception {
