@@ -6,7 +6,6 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.protocol.MessageConverter;
-import dev.tcppool.transport.Payloads;
 
 /**
  * Answers requests. It is called by many threads at once, also for the requests of one
@@ -34,10 +33,11 @@ public interface TcpHandler {
 	}
 
 	/**
-	 * Sets how a handler made by {@link #json} converts objects. Spring calls this with
-	 * the application's converter; a handler that wraps another should pass it on.
+	 * Sets how a handler made by {@link #json} converts objects. The first converter
+	 * stays, so yours beats the application's, which Spring offers afterwards. A handler
+	 * that wraps another should pass it on.
 	 * @param converter the converter
-	 * @return a handler that uses it, or this one if it converts nothing
+	 * @return a handler that uses it, or this one if it needs none
 	 */
 	default TcpHandler withConverter(MessageConverter converter) {
 		return this;
@@ -59,7 +59,7 @@ public interface TcpHandler {
 	 * @return the handler
 	 */
 	static TcpHandler text(Charset charset, Typed<String, String> handler) {
-		return new TypedHandler<>(charset, new Payloads(charset, null), String.class, handler);
+		return new TypedHandler<>(charset, String.class, handler);
 	}
 
 	/**
@@ -71,8 +71,7 @@ public interface TcpHandler {
 	 * @return the handler
 	 */
 	static <T> TcpHandler json(Class<T> requestType, Typed<T, ?> handler) {
-		Charset charset = StandardCharsets.UTF_8;
-		return new TypedHandler<>(charset, new Payloads(charset, null), requestType, handler);
+		return new TypedHandler<>(StandardCharsets.UTF_8, requestType, handler);
 	}
 
 	/**

@@ -35,6 +35,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 import dev.tcppool.protocol.Framings;
+import dev.tcppool.protocol.JsonConverter;
 import dev.tcppool.server.Client;
 import dev.tcppool.server.TcpHandler;
 import dev.tcppool.server.TcpServer;
@@ -130,6 +131,15 @@ class TcpServerAutoConfigurationTests {
 			.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
 			.withBean(TcpHandler.class, () -> handler)
 			.run((context) -> assertThat(call(context, "{\"item_count\":1}")).isEqualTo("{\"item_count\":2}"));
+	}
+
+	@Test
+	void aHandlersOwnConverterBeatsTheApplicationsMapper() {
+		this.listening.withConfiguration(AutoConfigurations.of(JacksonAutoConfiguration.class))
+			.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
+			.withBean(TcpHandler.class,
+					() -> TcpHandler.json(Order.class, (order) -> order).withConverter(new JsonConverter()))
+			.run((context) -> assertThat(call(context, "{\"itemCount\":1}")).isEqualTo("{\"itemCount\":1}"));
 	}
 
 	@Test
