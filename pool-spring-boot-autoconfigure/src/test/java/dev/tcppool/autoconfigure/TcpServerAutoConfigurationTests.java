@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -31,7 +32,9 @@ import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 import dev.tcppool.protocol.Framings;
@@ -252,6 +255,14 @@ class TcpServerAutoConfigurationTests {
 	void aBadSettingStopsStartUpAndIsNamed(String settings, String expected) {
 		this.echo.withPropertyValues(settings.replaceAll("(^|;)", "$1tcp-pool.server.").split(";"))
 			.run((context) -> assertThat(report(context)).contains("tcp-pool.server." + expected));
+	}
+
+	@Test
+	void aServerThatWasDecidedAheadOfTimeOpensNoPortByItself() {
+		this.echo.withBean(BeanFactoryPostProcessor.class,
+				() -> (beans) -> TestPropertyValues.of("tcp-pool.server.port=none")
+					.applyTo(beans.getBean(ConfigurableEnvironment.class)))
+			.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "ahead of time"));
 	}
 
 	@Test
