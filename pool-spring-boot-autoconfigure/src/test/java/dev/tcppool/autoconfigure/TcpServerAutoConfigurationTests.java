@@ -246,6 +246,7 @@ class TcpServerAutoConfigurationTests {
 			framing.type=lf;framing.size=2       | framing.size
 			heartbeat.reply=PONG                 | heartbeat.reply
 			framing.type=fixed;framing.size=2;heartbeat.request=PING | heartbeat.request cannot be framed
+			heartbeat.request=hex:0000;heartbeat.framed=false | heartbeat.request is also how frames start
 			registration.notice-timeout=-1s      | registration.notice-timeout
 			ssl.enabled=false;ssl.client-auth=need | ssl.client-auth
 			ssl.enabled=true                     | ssl.bundle is missing
