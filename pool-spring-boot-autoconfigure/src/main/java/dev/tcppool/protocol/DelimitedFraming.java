@@ -13,17 +13,15 @@ final class DelimitedFraming implements Framing {
 
 	private final Envelope envelope;
 
-	/**
-	 * The part of the end marker that is enough to end a frame for some peers, if any.
-	 */
-	private final byte[] partialEnd;
+	/** Bytes of which each is enough to end a frame for some peers. */
+	private final byte[] breaks;
 
-	DelimitedFraming(Envelope envelope, byte[] partialEnd) {
+	DelimitedFraming(Envelope envelope, byte[] breaks) {
 		if (envelope.end.length == 0) {
 			throw new IllegalArgumentException("framing.end must be at least one byte for framing.type delimited");
 		}
 		this.envelope = envelope;
-		this.partialEnd = partialEnd;
+		this.breaks = breaks;
 	}
 
 	@Override
@@ -39,10 +37,13 @@ final class DelimitedFraming implements Framing {
 			throw refusal(this.envelope.start, at, "the frame's start marker, so the peer may begin a new frame there",
 					"use a framing with a length");
 		}
-		at = find(this.partialEnd, payload, NONE);
-		if (at >= 0) {
-			throw refusal(this.partialEnd, at, "the part of the terminator at which many peers end a frame",
-					"use framing.type delimited if this peer waits for the whole terminator");
+		for (byte stop : this.breaks) {
+			at = Bytes.indexOf(payload, 0, stop);
+			// A last CR and the terminator's LF are one line break.
+			if (at >= 0 && !(at == payload.length - 1 && stop == '\r' && end[0] == '\n')) {
+				throw refusal(new byte[] { stop }, at, "a byte at which many peers end a frame",
+						"use framing.type delimited if this peer waits for the terminator");
+			}
 		}
 	}
 

@@ -35,21 +35,23 @@ public final class Framings {
 	}
 
 	/**
-	 * Lines that end in LF. A CR before it is part of the payload.
+	 * Lines that end in LF. A CR before it is part of the payload. A payload with a CR
+	 * elsewhere is refused, since {@code BufferedReader} and its like end a line there;
+	 * {@link #delimited(byte[], byte[])} lets it through.
 	 * @return the framing
 	 */
 	public static Framing lf() {
-		return delimited(NONE, new byte[] { '\n' });
+		return new DelimitedFraming(new Envelope(NONE, new byte[] { '\n' }), new byte[] { '\r' });
 	}
 
 	/**
-	 * Lines that end in CR LF. A payload with a lone LF is refused too, since many
+	 * Lines that end in CR LF. A payload with a lone LF or CR is refused too, since many
 	 * servers would read it as two requests; {@link #delimited(byte[], byte[])} lets it
 	 * through.
 	 * @return the framing
 	 */
 	public static Framing crlf() {
-		return new DelimitedFraming(new Envelope(NONE, new byte[] { '\r', '\n' }), new byte[] { '\n' });
+		return new DelimitedFraming(new Envelope(NONE, new byte[] { '\r', '\n' }), new byte[] { '\n', '\r' });
 	}
 
 	/**

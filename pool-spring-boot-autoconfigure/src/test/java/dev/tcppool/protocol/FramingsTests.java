@@ -16,6 +16,7 @@ import static dev.tcppool.protocol.Wire.hex;
 import static dev.tcppool.protocol.Wire.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 class FramingsTests {
@@ -60,6 +61,8 @@ class FramingsTests {
 		return Stream.of(arguments(Framings.lf(), "secret\nx", "0A (\".\") on the wire at its byte 6"),
 				arguments(Framings.crlf(), "secret\r\nx", "0D 0A"),
 				arguments(Framings.crlf(), "secret\nx", "framing.type delimited"),
+				arguments(Framings.lf(), "secret\rx\r", "0D (\".\") on the wire at its byte 6"),
+				arguments(Framings.crlf(), "secret\r", "many peers end a frame"),
 				arguments(Framings.stxEtx(), "secret\2", "start marker"),
 				arguments(Framings.mllp(), "secret\13", "start marker"), arguments(Framings.mllp(), "secret\34x", "1C"),
 				arguments(Framings.delimited(NONE, text("||")), "secret|", "at its byte 6"),
@@ -83,6 +86,11 @@ class FramingsTests {
 	@Test
 	void theLargestLengthThatFitsIsSent() {
 		assertThat(Wire.encode(Framings.length((o) -> o.size(1)), new byte[255])).startsWith(0xFF).hasSize(256);
+	}
+
+	@Test
+	void aLineMayEndInACarriageReturn() {
+		assertThatNoException().isThrownBy(() -> Framings.lf().check(text("a\r")));
 	}
 
 	@Test
