@@ -56,7 +56,10 @@ public final class TcpServerAutoConfiguration {
 			builder.virtualThreads(new VirtualThreadTaskExecutor("tcp-server-worker-").getVirtualThreadFactory());
 		}
 		try {
-			section.bind(TcpServerProperties.class).applyTo(builder, section, bundles.getIfAvailable());
+			TcpServerProperties properties = section.bind(TcpServerProperties.class);
+			section.require("port", Mapping.valueOf(properties.port()),
+					"the application was processed ahead of time with a server");
+			properties.applyTo(builder, section, bundles.getIfAvailable());
 			customizers.orderedStream().forEach((customizer) -> customizer.customize(builder));
 			return builder.build();
 		}

@@ -67,8 +67,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 	}
 
 	void applyTo(TcpServerBuilder builder, Section section, @Nullable SslBundles bundles) {
-		builder.port(section.require("port", Mapping.valueOf(this.port),
-				"the application was processed ahead of time with a server"));
+		Mapping.set(Mapping.valueOf(this.port), builder::port);
 		Mapping.set(this.address, builder::address);
 		applyThreads(builder, section);
 		Mapping.set(this.matchById, builder::matchById);

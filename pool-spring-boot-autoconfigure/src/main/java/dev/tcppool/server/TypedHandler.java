@@ -10,7 +10,8 @@ import dev.tcppool.transport.Payloads;
 /**
  * Converts around a handler of text or objects.
  */
-record TypedHandler<T>(Charset charset, Payloads payloads, boolean hasConverter, Class<T> type, Typed<T, ?> target) implements TcpHandler {
+record TypedHandler<T>(Charset charset, Payloads payloads, boolean hasConverter, Class<T> type,
+		Typed<T, ?> target) implements TcpHandler {
 
 	TypedHandler(Charset charset, Class<T> type, Typed<T, ?> target) {
 		this(charset, new Payloads(charset, null), false, type, target);
@@ -26,7 +27,8 @@ record TypedHandler<T>(Charset charset, Payloads payloads, boolean hasConverter,
 
 	@Override
 	public TcpHandler withConverter(MessageConverter converter) {
-		return this.hasConverter ? this : new TypedHandler<>(this.charset, new Payloads(this.charset, converter), true, this.type, this.target);
+		return this.hasConverter ? this
+				: new TypedHandler<>(this.charset, new Payloads(this.charset, converter), true, this.type, this.target);
 	}
 
 }

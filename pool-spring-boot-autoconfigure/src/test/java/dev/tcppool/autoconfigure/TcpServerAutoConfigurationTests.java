@@ -260,9 +260,10 @@ class TcpServerAutoConfigurationTests {
 
 	@Test
 	void aServerThatWasDecidedAheadOfTimeOpensNoPortByItself() {
-		this.echo.withBean(BeanFactoryPostProcessor.class,
-				() -> (beans) -> TestPropertyValues.of("tcp-pool.server.port=none")
-					.applyTo(beans.getBean(ConfigurableEnvironment.class)))
+		this.echo
+			.withBean(BeanFactoryPostProcessor.class,
+					() -> (beans) -> TestPropertyValues.of("tcp-pool.server.port=none")
+						.applyTo(beans.getBean(ConfigurableEnvironment.class)))
 			.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "ahead of time"));
 	}
 

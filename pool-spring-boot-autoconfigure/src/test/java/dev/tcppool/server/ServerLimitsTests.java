@@ -138,7 +138,10 @@ class ServerLimitsTests extends ServerFixture {
 				this.gate.await();
 			}
 			return new byte[20_000];
-		}, (builder) -> builder.maxFrameSize(20_000).maxBufferedSize(20_000).ioThreads(1).maxInFlightPerConnection(100));
+		}, (builder) -> builder.maxFrameSize(20_000)
+			.maxBufferedSize(20_000)
+			.ioThreads(1)
+			.maxInFlightPerConnection(100));
 		// Replies that wait behind a slow one stay out of the kernel's buffers.
 		Client first = connect().send("", "a");
 		await().during(SHORT).until(() -> this.server.snapshot().handled() == 1);
