@@ -73,7 +73,7 @@ class MemcachedTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "\r\n", "\n" })
+	@ValueSource(strings = { "\r\n", "\n", "\r" })
 	void aBadKeyNeverBecomesASecondCommand(String lineBreak) {
 		set("kept", "yes");
 		assertThatExceptionOfType(FramingException.class).isThrownBy(() -> get("key" + lineBreak + "delete kept"));
@@ -93,8 +93,8 @@ class MemcachedTests {
 		this.memcached.execute((connection) -> {
 			connection.send("set " + key + " 0 0 " + value.getBytes(StandardCharsets.UTF_8).length);
 			String answer = connection.sendAndReceive(value);
-			Assert.state(answer.equals("STORED"), answer); // throwing closes the
-															// connection
+			// Throwing closes the connection.
+			Assert.state(answer.equals("STORED"), answer);
 			return answer;
 		});
 	}
