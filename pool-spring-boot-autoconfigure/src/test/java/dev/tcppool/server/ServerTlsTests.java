@@ -143,4 +143,14 @@ class ServerTlsTests extends ServerFixture {
 			.doesNotContain("card-4111", HexFormat.of().formatHex(Client.bytes("card-4111")));
 	}
 
+	@Test
+	void tls12HasNoHalfCloseSoTheRequestIsHandledWithoutAReply() throws Exception {
+		startTls(gated(), (builder) -> builder.maxInFlightPerConnection(2));
+		Client client = connect("TLSv1.2", null).send("slow", "a");
+		client.socket.shutdownOutput();
+		assertThat(client.isCut()).isTrue();
+		this.gate.countDown();
+		await().until(() -> this.server.snapshot().handled() == 2 && this.server.snapshot().connections() == 0);
+	}
+
 }
