@@ -119,18 +119,31 @@ final class ClientSettings {
 	Section root() {
 		List<Entry> known = new ArrayList<>();
 		for (Entry entry : this.root) {
-			if (entry.words().isEmpty() || ROOT_KEYS.find(entry.words()) != null) {
+			if (isRootKey(entry)) {
 				known.add(entry);
 			}
-			else if (entry.isVariable() && StringUtils.startsWithIgnoreCase(entry.name(), "TCP_POOL_")) {
-				// Such as TCP_POOL_SIZE for a placeholder, or what Kubernetes sets.
-				logger.warn("The variable {} is no tcp-pool key. The nearest is {}", entry.name(), nearest(entry));
-			}
-			else if (!this.ignoreUnknown) {
+			else if (!this.ignoreUnknown && !mayBeSomeoneElses(entry)) {
 				throw SectionReader.unknown(entry, nearest(entry));
 			}
 		}
 		return new SectionReader(this.environment, "tcp-pool", ROOT_KEYS, this.ignoreUnknown).read(known, null);
+	}
+
+	void warnOfUnknownVariables() {
+		for (Entry entry : this.root) {
+			if (!isRootKey(entry) && mayBeSomeoneElses(entry)) {
+				logger.warn("The variable {} is no tcp-pool key. The nearest is {}", entry.name(), nearest(entry));
+			}
+		}
+	}
+
+	private static boolean isRootKey(Entry entry) {
+		return entry.words().isEmpty() || ROOT_KEYS.find(entry.words()) != null;
+	}
+
+	/** Such as TCP_POOL_SIZE for a placeholder, or what Kubernetes sets. */
+	private static boolean mayBeSomeoneElses(Entry entry) {
+		return entry.isVariable() && StringUtils.startsWithIgnoreCase(entry.name(), "TCP_POOL_");
 	}
 
 	private static String nearest(Entry entry) {

@@ -46,6 +46,7 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 	PoolRegistry(ConfigurableApplicationContext context) {
 		this.beans = new ApplicationBeans(context);
 		this.settings = new ClientSettings(context.getEnvironment());
+		this.settings.warnOfUnknownVariables();
 		Section root = this.settings.root();
 		this.settings.defaults();
 		this.beans.reserveBalancers(this.settings.loadBalancerNames());

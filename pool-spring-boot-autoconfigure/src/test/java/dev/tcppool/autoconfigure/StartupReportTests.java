@@ -80,7 +80,7 @@ class StartupReportTests {
 			.variables("TCP_POOL_SIZE=5")
 			.runner()
 			.run((context) -> assertThat(context).hasNotFailed());
-		assertThat(output).contains("TCP_POOL_SIZE is no tcp-pool key");
+		assertThat(output).containsOnlyOnce("TCP_POOL_SIZE is no tcp-pool key");
 	}
 
 	@Test
