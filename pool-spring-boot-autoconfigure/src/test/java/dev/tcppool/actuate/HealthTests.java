@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
+import javax.net.ssl.SSLContext;
+
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +22,10 @@ import tools.jackson.databind.json.JsonMapper;
 
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpInstance;
+import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.TcpPools;
+import dev.tcppool.Tls;
+import dev.tcppool.testing.Authority;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
@@ -46,6 +51,21 @@ class HealthTests {
 				assertThat(instances.findValuesAsString("state")).containsExactly("DOWN", "UP");
 				assertThat(instances.at("/0/lastError").asString()).contains("refused");
 				assertThat(instances.at("/1/connections/idle").asInt()).isOne();
+			}));
+	}
+
+	@Test
+	void aServerThatRejectsOurCertificateIsDownWithTheAlert() throws Exception {
+		Authority bank = new Authority("bank");
+		SSLContext theirs = bank.trustedBy(bank.issue("bank.test"));
+		Tls ours = new Tls(bank.trustedBy(new Authority("stranger").issue("shop")), List.of(), List.of());
+		this.server.script((peer) -> peer.startTls(theirs, true));
+		Applications.calling(this.server)
+			.withBean(TcpPoolCustomizer.class, () -> (pool) -> pool.tls(() -> ours).peerName("bank.test"))
+			.run((context) -> await().untilAsserted(() -> {
+				assertThat(health(context, "orders").getStatus()).isEqualTo(Status.DOWN);
+				assertThat(details(context, "orders").at("/instances/0/lastError").asString(""))
+					.contains("certificate");
 			}));
 	}
 
