@@ -22,6 +22,12 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 
 	private final boolean withInstance;
 
+	/**
+	 * A plain flag is enough: the payload is ours, a caller who cancels learns nothing
+	 * about the write, and the future itself decides who completes it.
+	 */
+	private volatile boolean givenUp;
+
 	AsyncCall(Engine engine, CallOptions options, long timeout, @Nullable Type replyType, boolean withInstance) {
 		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options, timeout);
 		this.replyType = replyType;
@@ -30,6 +36,27 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 
 	CompletableFuture<T> future() {
 		return this.future;
+	}
+
+	void giveUp() {
+		this.givenUp = true;
+		reportGivenUp();
+	}
+
+	@Override
+	boolean isGivenUp() {
+		return this.givenUp;
+	}
+
+	@Override
+	boolean beginWrite() {
+		return !this.givenUp;
+	}
+
+	@Override
+	boolean finish(Object result) {
+		this.result = result;
+		return !this.givenUp;
 	}
 
 	@Override

@@ -1,14 +1,19 @@
 package dev.tcppool.engine;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 
 import dev.tcppool.CallInterruptedException;
+import dev.tcppool.PoolSnapshot.Outcome;
 import dev.tcppool.TcpPoolException;
 import dev.tcppool.TcpTimeoutException;
 
 /**
- * A call whose thread waits for it.
+ * A call whose thread waits for it. A caller who leaves early has to know whether the
+ * call was written, so the two threads meet in one state. Each change of it publishes the
+ * reactor's writes before it.
  */
 class BlockingCall extends Call {
 
@@ -18,20 +23,100 @@ class BlockingCall extends Call {
 	 */
 	private static final long GRACE = Limits.millis(40);
 
-	private volatile Thread waiter = Thread.currentThread();
+	/**
+	 * A lone caller whose replies come this fast waits for them awake. Sleeping would
+	 * double its latency, and cost as much CPU.
+	 */
+	private static final long MAX_SPIN = 60_000;
+
+	private static final boolean MAY_SPIN = Runtime.getRuntime().availableProcessors() > 1;
+
+	private static final int OPEN = 0;
+
+	/** Being copied to a buffer. The array is the caller's, who must not leave yet. */
+	private static final int WRITING = 1;
+
+	private static final int FINISHED = 2;
+
+	private static final int INTERRUPTED = 3;
+
+	private static final int TIMED_OUT = 4;
+
+	private static final VarHandle STATE;
+
+	static {
+		try {
+			STATE = MethodHandles.lookup().findVarHandle(BlockingCall.class, "state", int.class);
+		}
+		catch (ReflectiveOperationException ex) {
+			throw new ExceptionInInitializerError(ex);
+		}
+	}
+
+	/** Java 17 has no isVirtual. */
+	private static final ClassValue<Boolean> VIRTUAL = new ClassValue<>() {
+
+		@Override
+		protected Boolean computeValue(Class<?> type) {
+			return type.getName().equals("java.lang.VirtualThread");
+		}
+
+	};
+
+	private final Thread caller = Thread.currentThread();
+
+	private final boolean spins;
+
+	private volatile int state;
 
 	BlockingCall(Engine engine, Kind kind, CallOptions options, long timeout) {
 		super(engine, kind, options, timeout);
+		this.spins = MAY_SPIN && engine.latency.typical() < MAX_SPIN && !isVirtual() && engine.seemsIdle();
 	}
 
 	@Override
-	final void deliver() {
-		LockSupport.unpark(this.waiter);
+	void deliver() {
+		LockSupport.unpark(this.caller);
+	}
+
+	@Override
+	final boolean beginWrite() {
+		return STATE.compareAndSet(this, OPEN, WRITING);
+	}
+
+	@Override
+	final void endWrite(boolean written) {
+		super.endWrite(written);
+		STATE.setRelease(this, OPEN);
+	}
+
+	@Override
+	final boolean finish(Object result) {
+		this.result = result;
+		return STATE.compareAndSet(this, OPEN, FINISHED);
+	}
+
+	final boolean isFinished() {
+		return this.state == FINISHED;
+	}
+
+	@Override
+	final boolean isGivenUp() {
+		return this.state > FINISHED;
+	}
+
+	@Override
+	final Outcome givenUpOutcome() {
+		return (this.state == TIMED_OUT) ? Outcome.TIMEOUT : Outcome.CANCELLED;
 	}
 
 	final byte[] await() {
 		// The clock was read a moment ago, which is exact enough for the first wait.
 		long now = this.start;
+		while (this.spins && !isFinished() && now - this.start < MAX_SPIN) {
+			Thread.onSpinWait();
+			now = this.engine.reactor.nanoTime();
+		}
 		while (!isFinished()) {
 			pause(now);
 			if (!isFinished()) {
@@ -45,29 +130,43 @@ class BlockingCall extends Call {
 	}
 
 	/**
-	 * Moves the waiting to the current thread.
-	 */
-	final void adopt() {
-		this.waiter = Thread.currentThread();
-	}
-
-	/**
 	 * Parks once, or ends the call if the thread may wait no longer.
 	 */
 	final void pause(long now) {
 		long left = this.deadline + GRACE - now;
 		if (Thread.currentThread().isInterrupted()) {
-			if (giveUp(false)) {
+			if (giveUp(INTERRUPTED)) {
 				throw this.engine.errors.of(CallInterruptedException::new, this, "was interrupted", null);
 			}
 		}
-		else if (left > 0) {
+		else if (left <= 0) {
+			if (giveUp(TIMED_OUT)) {
+				throw this.engine.errors.of(TcpTimeoutException::new, this,
+						"timed out after " + Range.show(timeout()) + " while the I/O thread was not responding", null);
+			}
+		}
+		else if (isVirtual()) {
+			// A time limit would cost a timer task for every call.
+			LockSupport.park(this);
+		}
+		else {
 			LockSupport.parkNanos(this, left);
 		}
-		else if (giveUp(true)) {
-			throw this.engine.errors.of(TcpTimeoutException::new, this,
-					"timed out after " + Range.show(timeout()) + " while the I/O thread was not responding", null);
+	}
+
+	private static boolean isVirtual() {
+		return VIRTUAL.get(Thread.currentThread().getClass());
+	}
+
+	private boolean giveUp(int reason) {
+		while (this.state < FINISHED) {
+			if (STATE.compareAndSet(this, OPEN, reason)) {
+				reportGivenUp();
+				return true;
+			}
+			Thread.onSpinWait();
 		}
+		return false;
 	}
 
 	/**

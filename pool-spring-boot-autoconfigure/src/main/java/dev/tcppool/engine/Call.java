@@ -1,49 +1,19 @@
 package dev.tcppool.engine;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
 
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.PoolSnapshot.Outcome;
 
 /**
- * One call, from the template to its end. The caller and the reactor meet only in its
- * state, which decides who ends it and whether it is written; every other field belongs
- * to the reactor once the call is submitted.
+ * One call, from the template to its end. Its fields belong to the reactor once it is
+ * submitted. The subclasses settle with the caller who ends it.
  */
 abstract class Call {
 
 	static final byte[] NO_BYTES = {};
-
-	private static final int QUEUED = 0;
-
-	/**
-	 * Being copied to a buffer. The array may be the caller's, who must not leave yet.
-	 */
-	private static final int WRITING = 1;
-
-	private static final int WRITTEN = 2;
-
-	private static final int FINISHED = 3;
-
-	private static final int GIVEN_UP = 4;
-
-	private static final int GIVEN_UP_LATE = 5;
-
-	private static final VarHandle STATE;
-
-	static {
-		try {
-			STATE = MethodHandles.lookup().findVarHandle(Call.class, "state", int.class);
-		}
-		catch (ReflectiveOperationException ex) {
-			throw new ExceptionInInitializerError(ex);
-		}
-	}
 
 	final Engine engine;
 
@@ -92,7 +62,6 @@ abstract class Call {
 
 	long writtenAt;
 
-	/** Published to the caller by the change of state that follows each write to it. */
 	boolean mayHaveBeenProcessed;
 
 	boolean earlierMayHaveBeenProcessed;
@@ -103,10 +72,8 @@ abstract class Call {
 	/** Whether its connection's ledger expects a reply for it. */
 	boolean owed;
 
-	/** The reply's bytes or a failure; published by the change to FINISHED. */
+	/** The reply's bytes or a failure. */
 	@Nullable Object result;
-
-	private volatile int state;
 
 	Call(Engine engine, Kind kind, CallOptions options, long timeout) {
 		this.engine = engine;
@@ -118,7 +85,7 @@ abstract class Call {
 	}
 
 	/**
-	 * Tells the caller that the call has finished. Runs on the reactor.
+	 * Tells the caller that the call has finished.
 	 */
 	abstract void deliver();
 
@@ -134,67 +101,32 @@ abstract class Call {
 	 * Claims the right to write.
 	 * @return false if the call has ended
 	 */
-	final boolean beginWrite() {
-		int current = this.state;
-		return current < FINISHED && STATE.compareAndSet(this, current, WRITING);
-	}
+	abstract boolean beginWrite();
 
-	final void endWrite(boolean written) {
+	void endWrite(boolean written) {
 		this.mayHaveBeenProcessed |= written;
-		STATE.setRelease(this, written ? WRITTEN : QUEUED);
 	}
 
 	/**
 	 * Ends the call from the reactor's side.
-	 * @return false if it had ended already
+	 * @return false if the caller had ended it
 	 */
-	final boolean finish(Object result) {
-		int current = this.state;
-		if (current >= FINISHED) {
-			return false;
-		}
-		this.result = result;
-		return STATE.compareAndSet(this, current, FINISHED);
+	abstract boolean finish(Object result);
+
+	/**
+	 * Whether the caller has ended it.
+	 */
+	abstract boolean isGivenUp();
+
+	Outcome givenUpOutcome() {
+		return Outcome.CANCELLED;
 	}
 
 	/**
-	 * Ends the call from the caller's side, so that it is never written afterwards.
-	 * @param late whether the reason is the deadline
-	 * @return false if it had ended already
+	 * Has the reactor clear up after a caller who has just given up.
 	 */
-	final boolean giveUp(boolean late) {
-		while (true) {
-			int current = this.state;
-			if (current >= FINISHED) {
-				return false;
-			}
-			if (current == WRITING) {
-				LockSupport.parkNanos(1_000);
-			}
-			else if (STATE.compareAndSet(this, current, late ? GIVEN_UP_LATE : GIVEN_UP)) {
-				this.engine.post(() -> this.engine.outcomes.givenUp(this));
-				return true;
-			}
-		}
-	}
-
-	/**
-	 * Ends the call from the caller's side, unless the reactor has begun to write it.
-	 */
-	final boolean withdraw() {
-		return STATE.compareAndSet(this, QUEUED, GIVEN_UP);
-	}
-
-	final boolean isFinished() {
-		return this.state == FINISHED;
-	}
-
-	final boolean isGivenUp() {
-		return this.state >= GIVEN_UP;
-	}
-
-	final Outcome givenUpOutcome() {
-		return (this.state == GIVEN_UP_LATE) ? Outcome.TIMEOUT : Outcome.CANCELLED;
+	final void reportGivenUp() {
+		this.engine.post(() -> this.engine.outcomes.givenUp(this));
 	}
 
 	enum Kind {

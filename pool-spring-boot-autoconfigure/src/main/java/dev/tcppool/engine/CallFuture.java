@@ -19,9 +19,9 @@ import dev.tcppool.transport.IoThreads;
 final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> {
 
 	/** Null for a dependent stage, and once the call has ended. */
-	private @Nullable Call call;
+	private @Nullable AsyncCall<?> call;
 
-	CallFuture(@Nullable Call call) {
+	CallFuture(@Nullable AsyncCall<?> call) {
 		this.call = call;
 	}
 
@@ -77,9 +77,9 @@ final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> 
 	}
 
 	private void giveUp() {
-		Call call = this.call;
+		AsyncCall<?> call = this.call;
 		if (call != null) {
-			call.giveUp(false);
+			call.giveUp();
 		}
 	}
 

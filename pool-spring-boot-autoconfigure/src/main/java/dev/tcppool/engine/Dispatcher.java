@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Mode;
 import dev.tcppool.NoInstanceAvailableException;
+import dev.tcppool.PoolClosedException;
 import dev.tcppool.TcpPoolException;
 import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.engine.WaitQueue.Need;
@@ -51,6 +52,9 @@ final class Dispatcher {
 		if (call.isGivenUp()) {
 			engine.outcomes.givenUp(call);
 			return null;
+		}
+		if (engine.isClosingConnections()) {
+			return fail(call, PoolClosedException::new, "was refused: the pool is stopped", null);
 		}
 		long left = call.deadline - engine.now;
 		if (left <= 0) {

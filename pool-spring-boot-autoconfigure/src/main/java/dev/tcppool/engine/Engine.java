@@ -2,6 +2,7 @@ package dev.tcppool.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -86,8 +87,10 @@ final class Engine {
 
 	private final Runnable requestTurn = this::onCalls;
 
-	/** Taken from the inbox and not yet looked at. */
+	/** Taken from the inbox, or made on the reactor, and not yet looked at. */
 	private @Nullable Call arrivals;
+
+	private @Nullable Call lastArrival;
 
 	private boolean turnRequested;
 
@@ -135,6 +138,13 @@ final class Engine {
 		this.feed.restart();
 	}
 
+	/**
+	 * Guesses, from any thread, whether no call is under way.
+	 */
+	boolean seemsIdle() {
+		return this.inbox.isEmpty() && this.deadlines.isEmpty();
+	}
+
 	boolean isStopping() {
 		return this.shutdown.hasBegun();
 	}
@@ -158,6 +168,20 @@ final class Engine {
 	 */
 	void wake() {
 		this.reactor.execute(this.requestTurn);
+	}
+
+	/**
+	 * Takes a call that was made on the reactor, and so need not go through the inbox.
+	 */
+	void arrive(Call call) {
+		if (this.arrivals == null) {
+			this.arrivals = call;
+			requestTurn();
+		}
+		else {
+			Objects.requireNonNull(this.lastArrival).next = call;
+		}
+		this.lastArrival = call;
 	}
 
 	/**
@@ -216,9 +240,10 @@ final class Engine {
 			return;
 		}
 		try {
-			// First, so that what callbacks on this thread submit leaves in this same
-			// turn.
-			this.deliveries.deliver();
+			// These may run on this thread. What they submit then leaves in this turn.
+			if (this.protocol.callbacks != null) {
+				this.deliveries.deliver();
+			}
 			this.now = this.reactor.nanoTime();
 			dispatch();
 			flush();
@@ -234,7 +259,8 @@ final class Engine {
 		finally {
 			this.turnRequested = false;
 		}
-		if (this.fleet.hasChanged() || (this.turnWanted && (this.queue.size() > 0 || isStopping()))) {
+		if (this.arrivals != null || this.fleet.hasChanged()
+				|| (this.turnWanted && (this.queue.size() > 0 || isStopping()))) {
 			requestTurn();
 		}
 	}
@@ -246,9 +272,10 @@ final class Engine {
 			this.regroup = false;
 			this.queue.regroup();
 		}
+		for (Call call = this.inbox.takeAll(); call != null; call = call.next) {
+			arrive(call);
+		}
 		this.turnWanted = false;
-		admit();
-		this.arrivals = this.inbox.takeAll();
 		admit();
 		this.queue.serve(this.placer);
 		if (isStopping()) {

@@ -40,11 +40,16 @@ final class Inbox {
 		this.engine = engine;
 	}
 
+	@SuppressWarnings("FutureReturnValueIgnored")
 	void submit(Call call, Limits limits) {
 		if (!this.open) {
 			throw closed(call);
 		}
 		reserve(call, limits);
+		if (this.engine.reactor.inReactor()) {
+			this.engine.arrive(call);
+			return;
+		}
 		Call below;
 		do {
 			below = this.top.get();
@@ -54,12 +59,25 @@ final class Inbox {
 		if (below == null) {
 			this.engine.wake();
 		}
-		// Still open: the reactor's last look at the stack is yet to come. Otherwise it
-		// may
-		// be over, and whoever ends the call first has it.
-		if (!this.open && call.withdraw()) {
-			this.engine.post(() -> this.engine.outcomes.givenUp(call));
-			throw closed(call);
+		// If it is still open, the reactor's last look at the stack is yet to come.
+		if (!this.open) {
+			this.engine.shutdown.done.thenRun(this::refuseStragglers);
+		}
+	}
+
+	/**
+	 * Ends the calls that came too late for the reactor, which may be gone by now.
+	 */
+	private void refuseStragglers() {
+		Call call = takeAll();
+		while (call != null) {
+			Call next = call.next;
+			RuntimeException failure = closed(call);
+			this.engine.stats.refused(failure);
+			if (call.finish(failure)) {
+				this.engine.background.execute((call instanceof AsyncCall<?> async) ? async : call::deliver);
+			}
+			call = next;
 		}
 	}
 
@@ -122,6 +140,10 @@ final class Inbox {
 
 	void close() {
 		this.open = false;
+	}
+
+	boolean isEmpty() {
+		return this.reserved.getPlain() == 0;
 	}
 
 	boolean isOpen() {

@@ -4,6 +4,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ final class Lease extends BlockingCall implements TcpConnection {
 	private final Queue<byte[]> frames = new ConcurrentLinkedQueue<>();
 
 	private final AtomicLong unreadCost = new AtomicLong();
+
+	/** Whichever thread used the handle last. */
+	private volatile Thread borrower = Thread.currentThread();
 
 	private volatile @Nullable Connection lent;
 
@@ -132,7 +136,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 		if (IoThreads.isCurrent()) {
 			throw new IllegalStateException("Using a TcpConnection " + Errors.ON_IO_THREAD);
 		}
-		adopt();
+		this.borrower = Thread.currentThread();
 	}
 
 	private void checkNotFailed() {
@@ -149,6 +153,11 @@ final class Lease extends BlockingCall implements TcpConnection {
 	}
 
 	// The reactor's side
+
+	@Override
+	void deliver() {
+		LockSupport.unpark(this.borrower);
+	}
 
 	void grant(Connection connection) {
 		this.instance = connection.instance;

@@ -28,12 +28,21 @@ final class RecentLatency {
 
 	private long p99;
 
+	private volatile long typical;
+
 	/**
 	 * Gives the percentile.
 	 * @return nanoseconds; 0 before the first reply
 	 */
 	long p99() {
 		return this.p99;
+	}
+
+	/**
+	 * Gives the median, to any thread.
+	 */
+	long typical() {
+		return this.typical;
 	}
 
 	void record(long nanos, long now) {
@@ -61,12 +70,17 @@ final class RecentLatency {
 	}
 
 	private void recompute() {
-		int above = this.total / 100;
+		this.p99 = exceededBy(this.total / 100);
+		this.typical = exceededBy(this.total / 2);
+	}
+
+	private long exceededBy(int samples) {
+		int above = samples;
 		int bucket = this.counts.length;
 		while (above >= 0) {
 			above -= this.counts[--bucket];
 		}
-		this.p99 = (long) (STEPS + bucket % STEPS + 1) << (bucket / STEPS);
+		return (long) (STEPS + bucket % STEPS + 1) << (bucket / STEPS);
 	}
 
 }

@@ -32,19 +32,34 @@ final class Template implements PooledTcpTemplate {
 	}
 
 	@Override
-	@SuppressWarnings("unchecked")
+	public <T> T sendAndReceive(Object request, ReplyType<T> replyType) {
+		return ask(blocking(Call.Kind.REQUEST), request, replyType);
+	}
+
+	@Override
 	public <T> TcpReply<T> exchange(Object request, ReplyType<T> replyType) {
-		Type type = replyType.type();
-		BlockingCall call = new BlockingCall(this.pool.engine(), Call.Kind.REQUEST, this.options, timeout());
-		submit(call, request, true);
-		return new TcpReply<>((T) call.engine.messages.read(call.await(), type, call), call.address());
+		BlockingCall call = blocking(Call.Kind.REQUEST);
+		return new TcpReply<>(ask(call, request, replyType), call.address());
 	}
 
 	@Override
 	public void send(Object message) {
-		BlockingCall call = new BlockingCall(this.pool.engine(), Call.Kind.SEND, this.options, timeout());
+		complete(blocking(Call.Kind.SEND), message);
+	}
+
+	private BlockingCall blocking(Call.Kind kind) {
+		return new BlockingCall(this.pool.engine(), kind, this.options, timeout());
+	}
+
+	@SuppressWarnings("unchecked")
+	private <T> T ask(BlockingCall call, Object request, ReplyType<T> replyType) {
+		Type type = replyType.type();
+		return (T) call.engine.messages.read(complete(call, request), type, call);
+	}
+
+	private byte[] complete(BlockingCall call, Object message) {
 		submit(call, message, true);
-		call.await();
+		return call.await();
 	}
 
 	@Override

@@ -17,6 +17,9 @@ final class Upkeep {
 	/** Past this many threads stuck in handshakes, an instance is not dialled. */
 	private static final int MAX_HUNG_TALKS = 32;
 
+	/** Dials that no call waits for are put off while this many are under way. */
+	private static final int MAX_OPENING = 128;
+
 	private final Engine engine;
 
 	private final Alarm alarm;
@@ -25,6 +28,8 @@ final class Upkeep {
 
 	/** Instances below their minimum because of {@code max-total}, in turn for a slot. */
 	private final Set<Instance> starved = new LinkedHashSet<>();
+
+	private final Set<Instance> putOff = new LinkedHashSet<>();
 
 	/** A connection that is closing to hand its slot to another instance. */
 	private @Nullable Connection donor;
@@ -55,6 +60,9 @@ final class Upkeep {
 	}
 
 	void tend() {
+		for (int room = MAX_OPENING - this.opening; room > 0 && !this.putOff.isEmpty(); room--) {
+			tendSoon(takeFirst(this.putOff));
+		}
 		for (int i = 0; i < BATCH && !this.untended.isEmpty(); i++) {
 			tend(takeFirst(this.untended));
 		}
@@ -77,11 +85,18 @@ final class Upkeep {
 		ConnectionSet set = instance.connections;
 		if (!instance.wantsConnections()) {
 			this.starved.remove(instance);
+			this.putOff.remove(instance);
 			set.copy().forEach((connection) -> connection.life.retire());
 			this.engine.fleet.forgetIfGone(instance);
 			return;
 		}
-		if (set.serving() + set.opening() < minimum(instance) && !dial(instance) && isOnlyTotalInTheWay(instance)) {
+		if (set.serving() + set.opening() >= minimum(instance)) {
+			return;
+		}
+		if (this.opening >= MAX_OPENING) {
+			this.putOff.add(instance);
+		}
+		else if (!dial(instance) && isOnlyTotalInTheWay(instance)) {
 			this.starved.add(instance);
 			rebalance(instance, false);
 		}

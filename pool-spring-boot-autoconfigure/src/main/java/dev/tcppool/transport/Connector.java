@@ -130,6 +130,9 @@ final class Connector implements HostLookups.Waiter {
 			// After a failed write, what the peer said last may still be waiting to be
 			// read.
 			.option(ChannelOption.AUTO_CLOSE, false);
+		if (this.dial.tls() == null) {
+			bootstrap.option(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffer());
+		}
 		Duration keepAlive = this.dial.keepAlive();
 		if (keepAlive != null) {
 			int idle = (int) keepAlive.toSeconds();

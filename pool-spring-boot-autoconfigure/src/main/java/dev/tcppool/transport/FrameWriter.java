@@ -1,33 +1,40 @@
 package dev.tcppool.transport;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.protocol.Framing;
 
 /**
- * Collects one connection's outgoing frames, so that a burst leaves in one write.
+ * Collects one connection's outgoing frames, so that a burst leaves in one write. Small
+ * pieces gather in an array, which is much cheaper to write to than native memory.
  */
 public final class FrameWriter implements Framing.Output {
 
 	/** Small enough for Netty to pool; a larger frame is spread over several buffers. */
-	private static final int MAX_CHUNK = 128 * 1024;
+	private static final int MAX_CHUNK = 256 * 1024;
 
-	private static final int MIN_CHUNK = 256;
+	private static final int MAX_STAGED = 16 * 1024;
 
-	private static final int HEADER_GUESS = 32;
+	private static final int MIN_STAGED = 256;
 
 	private final List<ByteBuf> chunks = new ArrayList<>(2);
 
-	private ByteBuf tail = Unpooled.EMPTY_BUFFER;
+	/** The bytes that follow the chunks. */
+	private byte[] stage = {};
+
+	private int staged;
 
 	private int size;
 
-	private int expected;
+	/** Carries one small burst after another, so that they need no allocation. */
+	private @Nullable ByteBuf shuttle;
 
 	/**
 	 * Refuses a payload that may not be sent.
@@ -51,7 +58,7 @@ public final class FrameWriter implements Framing.Output {
 	 */
 	public void append(Framing framing, byte[] payload) {
 		int before = this.size;
-		this.expected = Math.max(this.expected, before + payload.length + HEADER_GUESS);
+
 		boolean whole = false;
 		try {
 			framing.encode(payload, this);
@@ -66,25 +73,31 @@ public final class FrameWriter implements Framing.Output {
 
 	@Override
 	public void write(int oneByte) {
-		if (!this.tail.isWritable()) {
-			addChunk();
+		if (this.staged == this.stage.length) {
+			makeRoom(1);
 		}
-		this.tail.writeByte(oneByte);
+		this.stage[this.staged++] = (byte) oneByte;
 		this.size++;
 	}
 
 	@Override
 	public void write(byte[] bytes, int offset, int length) {
-		int done = 0;
-		while (done < length) {
-			if (!this.tail.isWritable()) {
-				addChunk();
+		Objects.checkFromIndexSize(offset, length, bytes.length);
+		if (length > MAX_STAGED / 2) {
+			for (int done = 0; done < length;) {
+				int count = Math.min(length - done, MAX_CHUNK - this.staged);
+				spill(allocate(this.staged + count)).writeBytes(bytes, offset + done, count);
+				this.size += count;
+				done += count;
 			}
-			int count = Math.min(length - done, this.tail.writableBytes());
-			this.tail.writeBytes(bytes, offset + done, count);
-			this.size += count;
-			done += count;
+			return;
 		}
+		if (length > this.stage.length - this.staged) {
+			makeRoom(length);
+		}
+		System.arraycopy(bytes, offset, this.stage, this.staged, length);
+		this.staged += length;
+		this.size += length;
 	}
 
 	public int size() {
@@ -96,10 +109,10 @@ public final class FrameWriter implements Framing.Output {
 	 * @param sink takes the buffers and must release them
 	 */
 	public void drainTo(Sink sink) {
-		// The next burst is likely to be as large as this one.
-		this.expected = this.size;
+		if (this.staged > 0) {
+			spill(shuttle());
+		}
 		this.size = 0;
-		this.tail = Unpooled.EMPTY_BUFFER;
 		int count = this.chunks.size();
 		for (int i = 0; i < count; i++) {
 			sink.accept(this.chunks.get(i), i == count - 1);
@@ -107,24 +120,62 @@ public final class FrameWriter implements Framing.Output {
 		this.chunks.clear();
 	}
 
+	/**
+	 * Drops what was collected and frees all memory. Every writer must end with this.
+	 */
 	public void discard() {
 		truncate(0);
+		if (this.shuttle != null) {
+			this.shuttle.release();
+			this.shuttle = null;
+		}
 	}
 
-	private void addChunk() {
-		int wanted = Math.max(this.expected - this.size, this.size);
-		this.tail = ByteBufAllocator.DEFAULT.directBuffer(Math.max(MIN_CHUNK, Math.min(wanted, MAX_CHUNK)));
-		this.chunks.add(this.tail);
+	private void makeRoom(int count) {
+		if (this.staged + count > MAX_STAGED) {
+			spill(allocate(this.staged));
+		}
+		if (this.staged + count > this.stage.length) {
+			int wanted = Math.max(MIN_STAGED, 2 * (this.staged + count));
+			this.stage = Arrays.copyOf(this.stage, Math.min(wanted, MAX_STAGED));
+		}
+	}
+
+	private ByteBuf spill(ByteBuf chunk) {
+		this.chunks.add(chunk.writeBytes(this.stage, 0, this.staged));
+		this.staged = 0;
+		return chunk;
+	}
+
+	private ByteBuf shuttle() {
+		ByteBuf shuttle = this.shuttle;
+		if (shuttle != null && shuttle.refCnt() > 1) {
+			// The socket has not taken the last burst yet.
+			return allocate(this.staged);
+		}
+		if (shuttle == null) {
+			shuttle = allocate(this.stage.length);
+			this.shuttle = shuttle;
+		}
+		return shuttle.clear().retain();
+	}
+
+	private static ByteBuf allocate(int capacity) {
+		return ByteBufAllocator.DEFAULT.directBuffer(capacity);
 	}
 
 	private void truncate(int newSize) {
-		while (!this.chunks.isEmpty() && this.size - this.tail.writerIndex() >= newSize) {
-			this.size -= this.tail.writerIndex();
-			this.chunks.remove(this.chunks.size() - 1).release();
-			this.tail = this.chunks.isEmpty() ? Unpooled.EMPTY_BUFFER : this.chunks.get(this.chunks.size() - 1);
+		int unstaged = Math.min(this.staged, this.size - newSize);
+		this.staged -= unstaged;
+		this.size -= unstaged;
+		while (this.size > newSize) {
+			ByteBuf last = this.chunks.get(this.chunks.size() - 1);
+			int cut = Math.min(last.writerIndex(), this.size - newSize);
+			this.size -= cut;
+			if (!last.writerIndex(last.writerIndex() - cut).isReadable()) {
+				this.chunks.remove(this.chunks.size() - 1).release();
+			}
 		}
-		this.tail.writerIndex(this.tail.writerIndex() - (this.size - newSize));
-		this.size = newSize;
 	}
 
 	/**
