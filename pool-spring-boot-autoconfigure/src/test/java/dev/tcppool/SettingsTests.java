@@ -59,6 +59,7 @@ class SettingsTests extends AbstractPoolTests {
 				mistake("heartbeat.expect", (pool) -> pool.heartbeatExpect(bytes("pong"))),
 				mistake("heartbeat.request", (pool) -> pool.framing(Framings.lf()).heartbeatRequest(bytes("a\nb"))),
 				mistake("heartbeat.framed", (pool) -> pool.heartbeatRequest(() -> bytes("a")).heartbeatFramed(false)),
+				mistake("heartbeat.request", (pool) -> pool.heartbeatRequest(new byte[2]).heartbeatFramed(false)),
 				mistake("heartbeat.interval", (pool) -> pool.heartbeatInterval(Duration.ZERO)),
 				mistake("heartbeat.timeout", (pool) -> pool.heartbeatTimeout(Duration.ZERO)),
 				mistake("socket.keep-alive", (pool) -> pool.keepAlive(millis(10))),

@@ -100,6 +100,7 @@ final class Decoding {
 			frame.writeBytes(ByteBufUtil.getBytes(bytes));
 			bytes.release();
 		});
+		writer.discard();
 		return frame.toByteArray();
 	}
 

@@ -1,5 +1,6 @@
 package dev.tcppool.engine;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -66,6 +67,9 @@ final class Contradictions {
 					"heartbeat.framed: false needs fixed bytes in heartbeat.request");
 			for (byte[] token : protocol.bareTokens()) {
 				require(token.length > 0, "heartbeat.framed: false needs a request and a reply that are not empty");
+				FrameWriter.checkBare(protocol.framing,
+						Arrays.equals(token, protocol.fixedHeartbeatRequest) ? "heartbeat.request" : "heartbeat.expect",
+						token);
 			}
 		}
 		else if (protocol.fixedHeartbeatRequest != null) {

@@ -321,6 +321,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 			this.closed = true;
 			watch(0);
 			this.requests.end();
+			this.replies.discard();
 			this.exchanges.abandon();
 			this.server.remove(this);
 			this.channel.close();

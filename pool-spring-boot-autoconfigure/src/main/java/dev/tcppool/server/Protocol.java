@@ -1,9 +1,7 @@
 package dev.tcppool.server;
 
-import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 
-import io.netty.buffer.ByteBufUtil;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.protocol.Framing;
@@ -36,8 +34,9 @@ final class Protocol {
 		require(ping != null || pong == null, "heartbeat.reply needs heartbeat.request");
 		require(ping == null || !framing.endsAtClose(), "heartbeat.request does not apply to framing until-close");
 		require(ping == null || framed || ping.length > 0, "heartbeat.request must not be empty unless it is framed");
-		require(ping == null || framed || !startsAFrame(ping),
-				"heartbeat.request is also how frames start, so it cannot be bare: check the framing, or frame it");
+		if (ping != null && !framed) {
+			FrameWriter.checkBare(framing, "heartbeat.request", ping);
+		}
 		checkHeartbeat("heartbeat.request", ping);
 		checkHeartbeat("heartbeat.reply", pong);
 	}
@@ -51,28 +50,6 @@ final class Protocol {
 		catch (IllegalArgumentException ex) {
 			throw new IllegalArgumentException(key + " cannot be framed: " + ex.getMessage(), ex);
 		}
-	}
-
-	/**
-	 * Finds the usual mistake, such as 00 00 before a length of four bytes, by framing a
-	 * short message.
-	 */
-	private boolean startsAFrame(byte[] token) {
-		byte[] sample = { '0' };
-		FrameWriter writer = new FrameWriter();
-		try {
-			check(sample);
-			writer.append(this.framing, sample);
-		}
-		catch (IllegalArgumentException ex) {
-			return false;
-		}
-		ByteArrayOutputStream frame = new ByteArrayOutputStream();
-		writer.drainTo((bytes, last) -> {
-			frame.writeBytes(ByteBufUtil.getBytes(bytes));
-			bytes.release();
-		});
-		return frame.size() >= token.length && Arrays.equals(Arrays.copyOf(frame.toByteArray(), token.length), token);
 	}
 
 	FrameReader newReader() {

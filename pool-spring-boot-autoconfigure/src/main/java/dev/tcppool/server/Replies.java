@@ -161,12 +161,16 @@ final class Replies {
 		if (!isDone() && this.server.settings.protocol().endsAtClose() && this.channel.isOpen()) {
 			this.channel.config().setOption(ChannelOption.SO_LINGER, 0);
 		}
-		end();
-		this.writer.discard();
+		discard();
 		// From the first handler's place, which bypasses TLS's orderly close.
 		if (this.channel.isOpen()) {
 			this.channel.pipeline().firstContext().close();
 		}
+	}
+
+	void discard() {
+		end();
+		this.writer.discard();
 	}
 
 	boolean isEnded() {

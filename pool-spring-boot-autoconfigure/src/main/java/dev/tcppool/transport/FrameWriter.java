@@ -52,6 +52,32 @@ public final class FrameWriter implements Framing.Output {
 	}
 
 	/**
+	 * Refuses a bare heartbeat that frames start with, such as 00 00 before a length of
+	 * four bytes. It finds the usual mistakes by framing a short message.
+	 * @param framing the framing
+	 * @param key the property, for the message
+	 * @param token the heartbeat's bytes
+	 */
+	public static void checkBare(Framing framing, String key, byte[] token) {
+		byte[] sample = { '0' };
+		FrameWriter writer = new FrameWriter();
+		try {
+			framing.check(sample);
+			writer.append(framing, sample);
+		}
+		catch (IllegalArgumentException ex) {
+			return;
+		}
+		boolean clash = writer.chunks.isEmpty() && writer.staged >= token.length
+				&& Arrays.equals(writer.stage, 0, token.length, token, 0, token.length);
+		writer.discard();
+		if (clash) {
+			throw new IllegalArgumentException(
+					key + " is also how frames start, so it cannot be bare: check the framing, or frame it");
+		}
+	}
+
+	/**
 	 * Adds one frame, or nothing at all if the framing throws.
 	 * @param framing the framing
 	 * @param payload a payload that passed {@link #check}
