@@ -71,7 +71,7 @@ class BlockingCall extends Call {
 
 	BlockingCall(Engine engine, Kind kind, CallOptions options, long timeout) {
 		super(engine, kind, options, timeout);
-		this.spins = MAY_SPIN && engine.latency.typical() < MAX_SPIN && !isVirtual() && engine.seemsIdle();
+		this.spins = MAY_SPIN && engine.deadlines.isUncrowded(this.start) && engine.latency.typical() < MAX_SPIN && !isVirtual();
 	}
 
 	@Override
@@ -113,12 +113,9 @@ class BlockingCall extends Call {
 	final byte[] await() {
 		// The clock was read a moment ago, which is exact enough for the first wait.
 		long now = this.start;
-		while (this.spins && !isFinished() && now - this.start < MAX_SPIN) {
-			Thread.onSpinWait();
-			now = this.engine.reactor.nanoTime();
-		}
+		
 		while (!isFinished()) {
-			pause(now);
+			pause(this.start, now);
 			if (!isFinished()) {
 				now = this.engine.reactor.nanoTime();
 			}
@@ -130,9 +127,10 @@ class BlockingCall extends Call {
 	}
 
 	/**
-	 * Parks once, or ends the call if the thread may wait no longer.
-	 */
-	final void pause(long now) {
+	 * Waits once, or ends the call if the thread may wait no longer.
+ * @param since when this wait began
+ */
+final void pause(long since, long now) {
 		long left = this.deadline + GRACE - now;
 		if (Thread.currentThread().isInterrupted()) {
 			if (giveUp(INTERRUPTED)) {
@@ -145,7 +143,10 @@ class BlockingCall extends Call {
 						"timed out after " + Range.show(timeout()) + " while the I/O thread was not responding", null);
 			}
 		}
-		else if (isVirtual()) {
+		else if (this.spins && now - since < MAX_SPIN) {
+Thread.onSpinWait();
+}
+else if (isVirtual()) {
 			// A time limit would cost a timer task for every call.
 			LockSupport.park(this);
 		}

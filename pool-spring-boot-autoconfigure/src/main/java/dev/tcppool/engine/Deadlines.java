@@ -18,13 +18,17 @@ final class Deadlines {
 	 */
 	private static final long PAUSE_PER_CALL = 200;
 
-	private final Engine engine;
+	private static final long CROWD_MEMORY = Limits.millis(20);
+
+private final Engine engine;
 
 	private final Alarm alarm;
 
 	private @Nullable Call first;
 
 	private @Nullable Call last;
+
+private volatile long crowdedUntil;
 
 	Deadlines(Engine engine) {
 		this.engine = engine;
@@ -36,6 +40,10 @@ final class Deadlines {
 		call.before = this.last;
 		if (this.last != null) {
 			this.last.after = call;
+// Seldom, because callers read it.
+if (call.start > this.crowdedUntil - CROWD_MEMORY / 2) {
+this.crowdedUntil = call.start + CROWD_MEMORY;
+}
 		}
 		else {
 			this.first = call;
@@ -69,7 +77,14 @@ final class Deadlines {
 		call.watched = false;
 	}
 
-	boolean isEmpty() {
+	/**
+ * Whether calls have lately come one at a time. For any thread.
+ */
+boolean isUncrowded(long now) {
+return now > this.crowdedUntil;
+}
+
+boolean isEmpty() {
 		return this.first == null;
 	}
 

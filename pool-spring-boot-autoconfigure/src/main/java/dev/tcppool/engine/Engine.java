@@ -138,13 +138,6 @@ final class Engine {
 		this.feed.restart();
 	}
 
-	/**
-	 * Guesses, from any thread, whether no call is under way.
-	 */
-	boolean seemsIdle() {
-		return this.inbox.isEmpty() && this.deadlines.isEmpty();
-	}
-
 	boolean isStopping() {
 		return this.shutdown.hasBegun();
 	}

@@ -142,9 +142,7 @@ final class Inbox {
 		this.open = false;
 	}
 
-	boolean isEmpty() {
-		return this.reserved.getPlain() == 0;
-	}
+	
 
 	boolean isOpen() {
 		return this.open;

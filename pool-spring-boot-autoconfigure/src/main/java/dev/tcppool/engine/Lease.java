@@ -110,8 +110,9 @@ final class Lease extends BlockingCall implements TcpConnection {
 
 	private void waitUntil(BooleanSupplier done) {
 		this.waiting = true;
-		try {
-			while (true) {
+		long since = this.engine.reactor.nanoTime();
+try {
+while (true) {
 				// Read in this order, a frame that came before the failure is never
 				// missed.
 				boolean failed = this.broken != null || isFinished() || isGivenUp();
@@ -121,7 +122,7 @@ final class Lease extends BlockingCall implements TcpConnection {
 				if (failed) {
 					checkNotFailed();
 				}
-				pause(this.engine.reactor.nanoTime());
+				pause(since, this.engine.reactor.nanoTime());
 			}
 		}
 		finally {
