@@ -71,7 +71,8 @@ class BlockingCall extends Call {
 
 	BlockingCall(Engine engine, Kind kind, CallOptions options, long timeout) {
 		super(engine, kind, options, timeout);
-		this.spins = MAY_SPIN && engine.deadlines.isUncrowded(this.start) && engine.latency.typical() < MAX_SPIN && !isVirtual();
+		this.spins = MAY_SPIN && engine.deadlines.isUncrowded(this.start) && engine.latency.typical() < MAX_SPIN
+				&& !isVirtual();
 	}
 
 	@Override
@@ -113,7 +114,7 @@ class BlockingCall extends Call {
 	final byte[] await() {
 		// The clock was read a moment ago, which is exact enough for the first wait.
 		long now = this.start;
-		
+
 		while (!isFinished()) {
 			pause(this.start, now);
 			if (!isFinished()) {
@@ -128,9 +129,9 @@ class BlockingCall extends Call {
 
 	/**
 	 * Waits once, or ends the call if the thread may wait no longer.
- * @param since when this wait began
- */
-final void pause(long since, long now) {
+	 * @param since when this wait began
+	 */
+	final void pause(long since, long now) {
 		long left = this.deadline + GRACE - now;
 		if (Thread.currentThread().isInterrupted()) {
 			if (giveUp(INTERRUPTED)) {
@@ -144,9 +145,9 @@ final void pause(long since, long now) {
 			}
 		}
 		else if (this.spins && now - since < MAX_SPIN) {
-Thread.onSpinWait();
-}
-else if (isVirtual()) {
+			Thread.onSpinWait();
+		}
+		else if (isVirtual()) {
 			// A time limit would cost a timer task for every call.
 			LockSupport.park(this);
 		}

@@ -20,7 +20,7 @@ final class Deadlines {
 
 	private static final long CROWD_MEMORY = Limits.millis(20);
 
-private final Engine engine;
+	private final Engine engine;
 
 	private final Alarm alarm;
 
@@ -28,7 +28,7 @@ private final Engine engine;
 
 	private @Nullable Call last;
 
-private volatile long crowdedUntil;
+	private volatile long crowdedUntil;
 
 	Deadlines(Engine engine) {
 		this.engine = engine;
@@ -40,10 +40,10 @@ private volatile long crowdedUntil;
 		call.before = this.last;
 		if (this.last != null) {
 			this.last.after = call;
-// Seldom, because callers read it.
-if (call.start > this.crowdedUntil - CROWD_MEMORY / 2) {
-this.crowdedUntil = call.start + CROWD_MEMORY;
-}
+			// Seldom, because callers read it.
+			if (call.start > this.crowdedUntil - CROWD_MEMORY / 2) {
+				this.crowdedUntil = call.start + CROWD_MEMORY;
+			}
 		}
 		else {
 			this.first = call;
@@ -78,13 +78,13 @@ this.crowdedUntil = call.start + CROWD_MEMORY;
 	}
 
 	/**
- * Whether calls have lately come one at a time. For any thread.
- */
-boolean isUncrowded(long now) {
-return now > this.crowdedUntil;
-}
+	 * Whether calls have lately come one at a time. For any thread.
+	 */
+	boolean isUncrowded(long now) {
+		return now > this.crowdedUntil;
+	}
 
-boolean isEmpty() {
+	boolean isEmpty() {
 		return this.first == null;
 	}
 

@@ -142,8 +142,6 @@ final class Inbox {
 		this.open = false;
 	}
 
-	
-
 	boolean isOpen() {
 		return this.open;
 	}

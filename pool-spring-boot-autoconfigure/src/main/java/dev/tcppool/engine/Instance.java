@@ -245,7 +245,9 @@ final class Instance implements Candidate {
 			case PROBING -> serving && !this.record.isProbeOut();
 			default -> false;
 		};
-		boolean changed = state != this.state || candidate != this.candidate;
+		// That a candidate's first connection is up changes nothing for the others.
+		boolean connected = candidate && this.state == State.CONNECTING && state == State.UP;
+		boolean changed = (state != this.state && !connected) || candidate != this.candidate;
 		this.state = state;
 		this.candidate = candidate;
 		if (announce() || changed) {

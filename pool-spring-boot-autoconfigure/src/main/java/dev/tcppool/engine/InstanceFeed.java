@@ -119,8 +119,8 @@ final class InstanceFeed {
 			return;
 		}
 		long now = this.engine.now;
-		long due = this.startedAt
-				+ Math.min(limits.refreshInterval, this.hinted ? MIN_GAP : this.answered ? Limits.NEVER : FIRST_RETRY);
+		long due = Math.min(nextRegular(),
+				this.startedAt + (this.hinted ? MIN_GAP : this.answered ? Limits.NEVER : FIRST_RETRY));
 		if (this.lookups > this.superseded) {
 			// Each hung lookup keeps a thread, so each further one is twice as long in
 			// coming.
@@ -143,7 +143,16 @@ final class InstanceFeed {
 		Lookup lookup = new Lookup(source, ++this.lookups);
 		this.running.add(lookup);
 		this.engine.background.execute(lookup.task);
-		this.alarm.ringBy(now + Math.max(limits.refreshInterval, MIN_PATIENCE));
+		this.alarm.ringBy(Math.max(nextRegular(), now + MIN_PATIENCE));
+	}
+
+	/**
+	 * Rounded down to a tenth of the interval, so that idle pools share their wake-ups.
+	 */
+	private long nextRegular() {
+		long interval = this.engine.limits.refreshInterval;
+		long due = this.startedAt + interval;
+		return due - Math.floorMod(due, interval / 10);
 	}
 
 	private void finished(Lookup lookup, @Nullable Map<String, TcpInstance> listings, boolean same,

@@ -111,8 +111,8 @@ final class Lease extends BlockingCall implements TcpConnection {
 	private void waitUntil(BooleanSupplier done) {
 		this.waiting = true;
 		long since = this.engine.reactor.nanoTime();
-try {
-while (true) {
+		try {
+			while (true) {
 				// Read in this order, a frame that came before the failure is never
 				// missed.
 				boolean failed = this.broken != null || isFinished() || isGivenUp();

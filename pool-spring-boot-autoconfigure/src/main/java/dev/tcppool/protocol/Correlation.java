@@ -43,7 +43,7 @@ public interface Correlation {
 	 * @return the correlation
 	 */
 	static Correlation generated(int offset, int length) {
-		return new GeneratedIdField(offset, length, 256, 0);
+		return new GeneratedIdField(offset, length, false);
 	}
 
 	/**
@@ -54,7 +54,7 @@ public interface Correlation {
 	 * @return the correlation
 	 */
 	static Correlation generatedDigits(int offset, int length) {
-		return new GeneratedIdField(offset, length, 10, '0');
+		return new GeneratedIdField(offset, length, true);
 	}
 
 	/**

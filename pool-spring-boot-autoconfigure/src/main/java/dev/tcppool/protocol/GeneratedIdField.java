@@ -3,32 +3,29 @@ package dev.tcppool.protocol;
 import java.nio.ByteBuffer;
 
 /**
- * An id at a fixed place that the pool writes, one digit of some base to a byte.
+ * An id at a fixed place that the pool writes, as a big-endian number or in digits.
  */
 final class GeneratedIdField extends IdField implements Correlation.Generated {
 
-	private final int base;
+	private final boolean digits;
 
-	private final int zero;
-
-	GeneratedIdField(int offset, int length, int base, int zero) {
+	GeneratedIdField(int offset, int length, boolean digits) {
 		super(offset, length);
-		this.base = base;
-		this.zero = zero;
+		this.digits = digits;
 	}
 
 	@Override
 	public long capacity() {
 		// Capped so that a peer may parse any id as a signed 32-bit number.
-		return (long) Math.min(Math.pow(this.base, this.length), Integer.MAX_VALUE);
+		return (long) Math.min(Math.pow(this.digits ? 10 : 256, this.length), Integer.MAX_VALUE);
 	}
 
 	@Override
 	public void assign(byte[] request, long number) {
-		long rest = number;
+		int rest = (int) number;
 		for (int i = this.length - 1; i >= 0; i--) {
-			request[this.offset + i] = (byte) (this.zero + rest % this.base);
-			rest /= this.base;
+			request[this.offset + i] = (byte) (this.digits ? '0' + rest % 10 : rest);
+			rest = this.digits ? rest / 10 : rest >>> 8;
 		}
 	}
 
