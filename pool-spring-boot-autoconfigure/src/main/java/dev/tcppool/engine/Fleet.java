@@ -45,6 +45,8 @@ final class Fleet {
 
 	private boolean worthWaiting;
 
+	private boolean anyOnStandby;
+
 	Fleet(Engine engine) {
 		this.engine = engine;
 		this.rampAlarm = new Alarm(engine, this::changed);
@@ -123,6 +125,7 @@ final class Fleet {
 			if (!listings.containsKey(instance.address())) {
 				instance.leftAt = now;
 				instance.drained = false;
+				instance.standby = false;
 				instance.weightOverride = null;
 				instance.review();
 				left.add(instance.address());
@@ -253,8 +256,13 @@ final class Fleet {
 	 */
 	private void chooseSubset() {
 		int places = this.engine.limits.subsetSize;
+		if (places >= this.ranked.size() && !this.anyOnStandby) {
+			return;
+		}
+		this.anyOnStandby = false;
 		for (Instance instance : this.ranked) {
 			boolean standby = places == 0;
+			this.anyOnStandby |= standby;
 			if (standby != instance.standby) {
 				instance.standby = standby;
 				instance.review();
