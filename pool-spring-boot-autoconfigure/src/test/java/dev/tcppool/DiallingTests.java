@@ -22,6 +22,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 class DiallingTests extends AbstractPoolTests {
 
 	@InEveryMode
+	void aServerThatAllowsOneConnectionIsNotDownWhileThatOneIsReplaced(Mode mode) {
+		ScriptedServer server = server();
+		TcpPool pool = pool(mode, DEFAULTS, server);
+		assertEchoes(pool.template(), "first");
+		server.script((peer) -> peer.close());
+		pool.reconfigure(settings(mode, (settings) -> settings.minPerInstance(2), server));
+		eventually(() -> assertThat(pool.snapshot().totals().failedDials()).isGreaterThan(4));
+		server.script(Script.echo());
+		server.peers().get(0).close();
+		eventually(() -> assertThat(server.peers().get(0).isOpen()).isFalse());
+		assertEchoes(pool.template().idempotent(), "second");
+	}
+
+	@InEveryMode
 	void withNothingUsableCallsFailFastWithTheCauseUntilTheInstanceReturns(Mode mode) {
 		ScriptedServer server = stoppedServer();
 		TcpPool pool = newPool(mode, DEFAULTS, server);

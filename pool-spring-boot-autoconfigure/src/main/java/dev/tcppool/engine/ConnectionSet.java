@@ -252,7 +252,7 @@ final class ConnectionSet {
 		for (Connection connection : this.all) {
 			this.opening += connection.life.isOpening() ? 1 : 0;
 			this.serving += connection.isServing() ? 1 : 0;
-			this.working += (connection.life.isReady() && !connection.suspect) ? 1 : 0;
+			this.working += connection.life.isWorking() ? 1 : 0;
 			this.closing += connection.life.isClosing() ? 1 : 0;
 		}
 		this.engine.upkeep.openingChanged(this.opening - wasOpening);

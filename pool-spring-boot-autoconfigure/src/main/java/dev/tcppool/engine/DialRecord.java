@@ -154,8 +154,10 @@ final class DialRecord {
 			return true;
 		}
 
-		void closed() {
-			// A server that limits our connections has room again.
+		/**
+		 * Notes that it is closing. A server that limits our connections has room again.
+		 */
+		void makesRoom() {
 			if (this.proven && !this.failed && !DialRecord.this.instance.isDown()) {
 				reset();
 			}

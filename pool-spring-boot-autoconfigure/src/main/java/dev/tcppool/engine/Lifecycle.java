@@ -39,6 +39,8 @@ final class Lifecycle implements Link.Listener {
 
 	private long retiredAt = Limits.NEVER;
 
+	private boolean evictedWorking;
+
 	private @Nullable Talk talk;
 
 	/** Set once the link has closed. */
@@ -70,6 +72,14 @@ final class Lifecycle implements Link.Listener {
 
 	boolean isOpen() {
 		return this.phase != Phase.DIALING && this.phase.compareTo(Phase.LINGERING) < 0 && this.linkEnd == null;
+	}
+
+	/**
+	 * Whether it shows that the instance can be reached: it answers, or did until we
+	 * chose to close it.
+	 */
+	boolean isWorking() {
+		return isReady() ? !this.connection.suspect : this.evictedWorking;
 	}
 
 	boolean isClosing() {
@@ -269,6 +279,7 @@ final class Lifecycle implements Link.Listener {
 		if (!connection.spoiled || !this.engine.protocol.framing.endsAtClose()) {
 			prove();
 		}
+		this.evictedWorking = isWorking() && this.attempt.isProven();
 		boolean inStep = !connection.spoiled && !connection.suspect && connection.ledger.owed() == 0
 				&& (connection.heartbeat == null || !connection.heartbeat.isPending());
 		if (farewell != null && inStep) {
@@ -340,6 +351,9 @@ final class Lifecycle implements Link.Listener {
 				this.instance.noteError(trouble.text());
 			}
 		}
+		if (isReady()) {
+			this.attempt.makesRoom();
+		}
 		move(Phase.CLOSING, Limits.NEVER);
 		connection.failCalls(trouble, answered);
 	}
@@ -357,7 +371,7 @@ final class Lifecycle implements Link.Listener {
 		}
 		else {
 			this.phase = Phase.CLOSED;
-			this.attempt.closed();
+			this.attempt.makesRoom();
 			this.instance.connections.remove(this.connection);
 		}
 	}

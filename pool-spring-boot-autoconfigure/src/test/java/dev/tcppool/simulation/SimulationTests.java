@@ -39,6 +39,11 @@ class SimulationTests {
 	}
 
 	@Test
+	void anInstanceIsNotDownWhenItsOnlyWorkingConnectionIsReplaced() {
+		run(122_771, 1);
+	}
+
+	@Test
 	void aSeedReplaysExactly() {
 		for (long seed = 0; seed < 30; seed++) {
 			assertThat(traceOf(seed)).hasSizeGreaterThan(20).isEqualTo(traceOf(seed));
@@ -58,6 +63,7 @@ class SimulationTests {
 		assertThat(world.calls.succeeded()).isEqualTo(3001);
 		assertThat(world.pool.snapshot().discovery().problem()).contains("the registry is away");
 		assertThat(world.pool.snapshot().discovery().age().toMinutes()).isEqualTo(5);
+		world.stop();
 	}
 
 	/**

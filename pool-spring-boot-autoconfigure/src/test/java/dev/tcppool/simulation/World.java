@@ -189,7 +189,7 @@ final class World {
 		}
 	}
 
-	private void stop() {
+	void stop() {
 		trace("stopping");
 		long drain = this.plan.drainTimeout.toNanos();
 		this.stopDeadline = this.reactor.nanoTime() + drain;
