@@ -123,7 +123,7 @@ final class ClientSettings {
 				known.add(entry);
 			}
 			else if (!this.ignoreUnknown && !mayBeSomeoneElses(entry)) {
-				throw SectionReader.unknown(entry, nearest(entry));
+				throw SectionReader.unknown(entry, nearest(entry), "");
 			}
 		}
 		return new SectionReader(this.environment, "tcp-pool", ROOT_KEYS, this.ignoreUnknown).read(known, null);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ import org.springframework.util.PlaceholderResolutionException;
  * for each.
  */
 final class SectionReader {
+
+	private static final String DOTTED_NAME = " If the service's name has a dot, put it in brackets: "
+			+ "\"[orders.v2]\" in YAML, and otherwise tcp-pool.services[orders.v2].timeout.";
 
 	private final Environment environment;
 
@@ -69,12 +73,24 @@ final class SectionReader {
 					&& this.keys.hasGroup(words.subList(0, words.size() - 1))) {
 				throw entry.problem("is not a known key.", "Remove it: the keys beside it decide what is in use.");
 			}
-			throw unknown(entry, this.prefix + "." + Keys.nearest(entry.words(), this.keys.names()));
+			throw unknown(entry, this.prefix + "." + Keys.nearest(entry.words(), this.keys.names()),
+					mayContinueAServicesName(entry, words) ? DOTTED_NAME : "");
 		}
 	}
 
-	static FailureAnalyzedException unknown(Entry entry, String nearest) {
-		return entry.problem("is not a known key.", "Did you mean " + nearest + "? Correct or remove the key.");
+	/** Whether the words are no group of ours, and then a whole key or nothing. */
+	private boolean mayContinueAServicesName(Entry entry, List<String> words) {
+		if (!this.prefix.startsWith("tcp-pool.services.") || entry.isVariable() || words.isEmpty()
+				|| this.keys.hasGroup(words.subList(0, 1))) {
+			return false;
+		}
+		return entry.isEmpty() || IntStream.range(1, words.size())
+			.anyMatch((from) -> this.keys.find(words.subList(from, words.size())) != null);
+	}
+
+	static FailureAnalyzedException unknown(Entry entry, String nearest, String advice) {
+		return entry.problem("is not a known key.",
+				"Did you mean " + nearest + "? Correct or remove the key." + advice);
 	}
 
 	private boolean wins(String name, Entry entry) {

@@ -15,6 +15,7 @@ import org.springframework.cloud.client.discovery.DiscoveryClient;
 
 import dev.tcppool.Mode;
 import dev.tcppool.TcpPoolCustomizer;
+import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
@@ -64,6 +65,28 @@ class StartupReportTests {
 	void aSwitchThatDoesNotExistIsNotTakenForTheOneOfTls(String key) {
 		assertThat(Contexts.from().orders(key + "=false").report()).contains(key + " is not a known key", "Remove")
 			.doesNotContain("ssl");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "orders.v2: { timeout: 1s }", "orders.v2: ", "com.shop.orders: { addresses: [ 'a:1' ] }" })
+	void aDottedServiceNameIsToldToUseBrackets(String service) {
+		assertThat(Contexts.from().yaml("tcp-pool.services: { " + service + " }").report())
+			.contains("is not a known key", "\"[orders.v2]\"", "tcp-pool.services[orders.v2].timeout");
+	}
+
+	@Test
+	void bothBracketFormsOfTheReportNameOneService() {
+		Contexts.from()
+			.yaml("tcp-pool.services: { \"[orders.v2]\": { timeout: 1s } }")
+			.properties("tcp-pool.services[orders.v2].timeout=2s")
+			.runnerWithEmptyRegistry()
+			.run((context) -> assertThat(context.getBean(TcpPools.class).names()).containsExactly("orders.v2"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "services.orders.timout", "services.orders.pool.timeout", "defaults.v2.timeout" })
+	void otherUnknownKeysAreNotTakenForDottedNames(String key) {
+		assertThat(Contexts.from().properties("tcp-pool." + key + "=1s").report()).doesNotContain("brackets");
 	}
 
 	@Test
