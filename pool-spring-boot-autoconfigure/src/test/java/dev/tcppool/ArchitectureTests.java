@@ -82,7 +82,8 @@ class ArchitectureTests {
 
 	@Test
 	void noPublicSignatureOfTheApiMentionsNetty() {
-		Set<String> api = Set.of(ROOT, ROOT + ".balance", ROOT + ".protocol", ROOT + ".standalone", ROOT + ".test");
+		Set<String> api = Set.of(ROOT, ROOT + ".balance", ROOT + ".protocol", ROOT + ".server", ROOT + ".standalone",
+				ROOT + ".test");
 		Stream<String> signatures = classes.stream()
 			.filter((type) -> api.contains(type.getPackageName()) && type.getModifiers().contains(JavaModifier.PUBLIC))
 			.map(JavaClass::reflect)

@@ -84,6 +84,7 @@ class ServiceMapperTests {
 			length.size=1; length.adjustment=1; end=hex:03   | 04 616263 03
 			length.size=1; length.offset=1                   | 61 01 63
 			length.size=2; length.encoding=ascii; start=L    | 4c 3033 616263
+			length.size=2; length.encoding=bcd; length.adjustment=9 | 0012 616263
 			type=lf                                          | 616263 0a
 			type=crlf                                        | 616263 0d0a
 			type=stx-etx                                     | 02 616263 03

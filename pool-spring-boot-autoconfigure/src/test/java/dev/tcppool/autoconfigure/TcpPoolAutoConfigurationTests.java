@@ -15,12 +15,14 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cloud.client.DefaultServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.cloud.client.discovery.event.HeartbeatEvent;
 import org.springframework.cloud.client.discovery.event.InstanceRegisteredEvent;
@@ -161,6 +163,58 @@ class TcpPoolAutoConfigurationTests {
 				tasks.forEach(Runnable::run);
 				assertThat(reply).isCompletedWithValue("first");
 			});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "executor, tcp-pool-callback-", "io-thread, tcp-pool-io-" })
+	void futuresCompleteOnTheLibrarysThreadsOfTheChosenKind(String callbacks, String thread) {
+		CompletableFuture<String> answer = new CompletableFuture<>();
+		try (ScriptedServer server = ScriptedServer.start(Script.replying((request) -> answer.join()))) {
+			Contexts.from()
+				.orders("addresses=" + server.address() + "; timeout=60s; callbacks=" + callbacks)
+				.runner()
+				.run((context) -> {
+					CompletableFuture<String> completer = context.getBean(PooledTcpTemplate.class)
+						.sendAndReceiveAsync("?")
+						.thenApply((reply) -> Thread.currentThread().getName());
+					answer.complete("!");
+					await().atMost(Contexts.PATIENCE).until(completer::isDone);
+					assertThat(completer.join()).startsWith(thread);
+				});
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 1, 3 })
+	void poolsAreSpreadOverTheGivenNumberOfIoThreads(int count) {
+		Set<Thread> threads = ConcurrentHashMap.newKeySet();
+		LoadBalancer noting = (pool) -> (candidates, key) -> {
+			threads.add(Thread.currentThread());
+			return candidates.get(0);
+		};
+		Contexts.from()
+			.properties("tcp-pool.io-threads=" + count, "tcp-pool.defaults.addresses=" + this.echo.address())
+			.yaml("tcp-pool.services: { a: , b: , c: , d: }")
+			.runner()
+			.withBean(LoadBalancer.class, () -> noting)
+			.run((context) -> {
+				List.of("a", "b", "c", "d").forEach((service) -> call(context, service));
+				assertThat(threads).hasSize(count);
+			});
+	}
+
+	@Test
+	void thePortComesFromTheConfiguredMetadataKey() {
+		DiscoveryClient registry = Mockito.mock(DiscoveryClient.class);
+		Map<String, String> metadata = Map.of("tcp-port", "" + this.first.port(), "iso", "" + this.second.port());
+		Mockito.when(registry.getInstances("orders"))
+			.thenReturn(List
+				.of(new DefaultServiceInstance(null, "orders", "127.0.0.1", this.echo.port(), false, metadata)));
+		Contexts.from()
+			.orders("discovery.port-metadata-key=iso")
+			.runner()
+			.withBean(DiscoveryClient.class, () -> registry)
+			.run((context) -> assertThat(call(context, "orders")).isEqualTo("second"));
 	}
 
 	@Test
