@@ -166,7 +166,12 @@ class BlockingCall extends Call {
 				reportGivenUp();
 				return true;
 			}
-			Thread.onSpinWait();
+			// The copy takes microseconds, unless the application's framing blocks.
+			boolean interrupted = Thread.interrupted();
+			LockSupport.parkNanos(MAX_SPIN);
+			if (interrupted) {
+				Thread.currentThread().interrupt();
+			}
 		}
 		return false;
 	}

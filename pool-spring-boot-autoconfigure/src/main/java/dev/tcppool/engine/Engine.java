@@ -235,6 +235,7 @@ final class Engine {
 		try {
 			// These may run on this thread. What they submit then leaves in this turn.
 			if (this.protocol.callbacks != null) {
+				this.inbox.settle();
 				this.deliveries.deliver();
 			}
 			this.now = this.reactor.nanoTime();
@@ -288,6 +289,7 @@ final class Engine {
 				this.queue.add(call);
 			}
 		}
+		this.lastArrival = null;
 	}
 
 	private void flush() {

@@ -38,7 +38,7 @@ final class Overload {
 	}
 
 	void expiredInQueue(Call call) {
-		this.expired |= call.timeout() >= this.engine.limits.timeout;
+		this.expired |= isUntied(call) && call.timeout() >= this.engine.limits.timeout;
 	}
 
 	boolean sheds(Call call) {
@@ -47,7 +47,14 @@ final class Overload {
 			return false;
 		}
 		roll();
-		return this.outpaced && call.tried.isEmpty();
+		return this.outpaced && call.tried.isEmpty() && isUntied(call);
+	}
+
+	/**
+	 * A call that waits for one instance or id says nothing of the pool as a whole.
+	 */
+	private static boolean isUntied(Call call) {
+		return call.lane != null && !call.lane.need.isTied();
 	}
 
 	private void roll() {

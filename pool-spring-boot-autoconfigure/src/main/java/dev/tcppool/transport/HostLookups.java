@@ -64,6 +64,9 @@ public final class HostLookups {
 			host.lookups.add(lookup.errand);
 			this.background.execute(lookup.errand);
 		}
+		else if (now - host.startedAt >= patience) {
+			host.lookups.get(0).interrupt();
+		}
 	}
 
 	void forget(String name, Waiter waiter) {
@@ -83,7 +86,13 @@ public final class HostLookups {
 
 	private void finish(Lookup lookup, List<InetAddress> addresses, @Nullable Throwable failure) {
 		Host host = lookup.host;
-		host.lookups.remove(lookup.errand);
+		int position = host.lookups.indexOf(lookup.errand);
+		host.lookups.remove(position);
+		if (failure != null && position < host.lookups.size()) {
+			// A newer lookup is under way, and the waiters are its.
+			return;
+		}
+		host.lookups.subList(0, position).forEach(Errand::interrupt);
 		// Any that are left have hung, so the next dial does not wait for them.
 		host.startedAt = Long.MIN_VALUE / 2;
 		if (host.lookups.isEmpty()) {

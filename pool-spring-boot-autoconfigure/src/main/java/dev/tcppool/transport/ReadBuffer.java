@@ -7,7 +7,8 @@ import io.netty.util.concurrent.FastThreadLocal;
 
 /**
  * Has all the plain sockets of a thread read into one large buffer. That works because a
- * {@link FrameReader} copies what it keeps, and it saves an allocation for each read.
+ * {@link FrameReader} copies what it keeps, and it saves an allocation for each read. It
+ * needs a transport that reads one socket at a time, as NIO does.
  */
 final class ReadBuffer extends FixedRecvByteBufAllocator {
 

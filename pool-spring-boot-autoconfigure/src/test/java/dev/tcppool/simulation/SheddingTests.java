@@ -1,0 +1,135 @@
+package dev.tcppool.simulation;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.engine.Pool;
+import dev.tcppool.engine.Resources;
+import dev.tcppool.transport.Link;
+
+import static dev.tcppool.simulation.World.MILLI;
+import static dev.tcppool.simulation.World.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Overload on a virtual clock. Each instance has one connection and takes 20 ms a call.
+ */
+class SheddingTests {
+
+	private static final String HEALTHY = "127.0.0.1:1";
+
+	private static final String HUNG = "127.0.0.1:2";
+
+	private final VirtualReactor reactor = new VirtualReactor();
+
+	private Pool pool;
+
+	@AfterEach
+	void stop() {
+		this.pool.beginStop(true);
+		this.reactor.runFor(60 * SECOND);
+	}
+
+	@Test
+	void aLastingOverloadKeepsTheServerBusyAndIsOverSoonAfterItEnds() {
+		PooledTcpTemplate template = start(HEALTHY);
+		List<CompletableFuture<String>> calls = offer(template, 150, 30);
+		offer(template, 15, 5);
+		assertThat(this.pool.snapshot().waiting()).isZero();
+		assertThat(calls.stream().filter((call) -> !call.isCompletedExceptionally()).count()).isGreaterThan(30 * 45);
+	}
+
+	@Test
+	void waitersForAHungInstanceDoNotShortenTheWaitForAHealthyOne() {
+		PooledTcpTemplate template = start(HEALTHY, HUNG);
+		List<CompletableFuture<String>> calls = new ArrayList<>();
+		for (int second = 0; second < 20; second++) {
+			offer(template.withInstance(HUNG), 200, 1);
+			// Four seconds of work, every fifth second.
+			for (int i = 0; second % 5 == 0 && i < 200; i++) {
+				calls.add(template.withInstance(HEALTHY).sendAndReceiveAsync("call"));
+			}
+		}
+		this.reactor.runFor(SECOND);
+		assertThat(calls).hasSize(800).allSatisfy((call) -> assertThat(call).isCompletedWithValue("call"));
+	}
+
+	private PooledTcpTemplate start(String... addresses) {
+		this.reactor.network = (dial, listener) -> new Echo(listener, dial.port() == 1);
+		this.pool = new Pool("simulated", (settings) -> settings.addresses(addresses).maxPerInstance(1),
+				new Resources(this.reactor, this.reactor::execute, Runnable::run, new SplittableRandom(1)));
+		return this.pool.template();
+	}
+
+	private List<CompletableFuture<String>> offer(PooledTcpTemplate template, int perSecond, int seconds) {
+		List<CompletableFuture<String>> calls = new ArrayList<>();
+		for (int i = 0; i < perSecond * seconds; i++) {
+			calls.add(template.sendAndReceiveAsync("call"));
+			this.reactor.runFor(SECOND / perSecond);
+		}
+		return calls;
+	}
+
+	private final class Echo implements Link {
+
+		private final Listener listener;
+
+		private final boolean answers;
+
+		private boolean closed;
+
+		Echo(Listener listener, boolean answers) {
+			this.listener = listener;
+			this.answers = answers;
+			SheddingTests.this.reactor.execute(listener::connected);
+			SheddingTests.this.reactor.execute(listener::opened);
+		}
+
+		@Override
+		public boolean isWritable() {
+			return !this.closed;
+		}
+
+		@Override
+		public void write(ByteBuf bytes, Runnable whenSent) {
+			ByteBuffer reply = ByteBuffer.wrap(ByteBufUtil.getBytes(bytes));
+			bytes.release();
+			SheddingTests.this.reactor.after(20 * MILLI, () -> {
+				if (this.answers && !this.closed) {
+					this.listener.read(reply);
+				}
+			});
+		}
+
+		@Override
+		public void flush() {
+		}
+
+		@Override
+		public void shutdownOutput() {
+		}
+
+		@Override
+		public void avoidAddress() {
+		}
+
+		@Override
+		public void close() {
+			if (!this.closed) {
+				this.closed = true;
+				SheddingTests.this.reactor.execute(() -> this.listener.closed(null));
+			}
+		}
+
+	}
+
+}
