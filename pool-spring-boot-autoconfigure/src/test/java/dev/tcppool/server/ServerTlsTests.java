@@ -145,7 +145,8 @@ class ServerTlsTests extends ServerFixture {
 
 	@Test
 	void tls12HasNoHalfCloseSoTheRequestIsHandledWithoutAReply() throws Exception {
-		startTls(gated(), (builder) -> builder.maxInFlightPerConnection(2));
+		// Room for a third, or the server would stop reading before the client's close.
+		startTls(gated(), (builder) -> builder.maxInFlightPerConnection(3));
 		Client client = connect("TLSv1.2", null).send("slow", "a");
 		client.socket.shutdownOutput();
 		assertThat(client.isCut()).isTrue();
