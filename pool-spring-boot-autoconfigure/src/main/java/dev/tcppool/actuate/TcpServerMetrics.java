@@ -1,7 +1,5 @@
 package dev.tcppool.actuate;
 
-import java.util.Locale;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -27,8 +25,7 @@ public final class TcpServerMetrics implements MeterBinder {
 				TcpServerSnapshot::handlerTime);
 		for (TcpServerSnapshot.Drop reason : TcpServerSnapshot.Drop.values()) {
 			meters.counter("tcp.server.dropped", "Connections that the server refused or ended",
-					(state) -> state.dropped().getOrDefault(reason, 0L), "reason",
-					reason.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+					(state) -> state.dropped().getOrDefault(reason, 0L), "reason", Descriptions.label(reason));
 		}
 		this.meters = meters;
 	}
