@@ -1,12 +1,18 @@
 package dev.tcppool.faults;
 
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * Notes when a thread that only sleeps is woken late. No deadline can be kept while a
- * busy machine withholds the processor, and that is not the pool's doing.
+ * Notes when a thread that only sleeps is woken late, and when a hypervisor takes a
+ * processor away, which need not be that thread's. No deadline can be kept while a busy
+ * machine withholds the processor, and that is not the pool's doing.
  */
 final class Stalls {
 
@@ -23,6 +29,7 @@ final class Stalls {
 	}
 
 	private void watch() {
+		long stolen = stolenNanos();
 		for (long last = System.nanoTime();;) {
 			Pace.pass(TICK);
 			long due = last + TICK.toNanos();
@@ -30,6 +37,21 @@ final class Stalls {
 			if (last - due > NOTABLE) {
 				this.stalls.add(new Stall(due, last));
 			}
+			long lost = stolenNanos() - stolen;
+			stolen += lost;
+			if (lost > Math.max(NOTABLE, last - due)) {
+				this.stalls.add(new Stall(last - lost, due));
+			}
+		}
+	}
+
+	/** Linux counts it in hundredths of a second. */
+	private static long stolenNanos() {
+		try (BufferedReader stat = Files.newBufferedReader(Path.of("/proc/stat"))) {
+			return Duration.ofMillis(10 * Long.parseLong(stat.readLine().split(" +")[8])).toNanos();
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
 		}
 	}
 
