@@ -23,14 +23,6 @@ class BlockingCall extends Call {
 	 */
 	private static final long GRACE = Limits.millis(40);
 
-	/**
-	 * A lone caller whose replies come this fast waits for them awake. Sleeping would
-	 * double its latency, and cost as much CPU.
-	 */
-	private static final long MAX_SPIN = 60_000;
-
-	private static final boolean MAY_SPIN = Runtime.getRuntime().availableProcessors() > 1;
-
 	private static final int OPEN = 0;
 
 	/** Being copied to a buffer. The array is the caller's, who must not leave yet. */
@@ -70,9 +62,13 @@ class BlockingCall extends Call {
 	private volatile int state;
 
 	BlockingCall(Engine engine, Kind kind, CallOptions options, long timeout) {
-		super(engine, kind, options, timeout);
-		this.spins = MAY_SPIN && engine.deadlines.isUncrowded(this.start) && engine.latency.typical() < MAX_SPIN
-				&& !isVirtual();
+		super(engine, kind, options, engine.reactor.nanoTime(), timeout);
+		this.spins = engine.deadlines.isUncrowded(this.start) && engine.latency.isWorthASpin() && !isVirtual();
+	}
+
+	@Override
+	final boolean spins() {
+		return this.spins;
 	}
 
 	@Override
@@ -144,7 +140,7 @@ class BlockingCall extends Call {
 						"timed out after " + Range.show(timeout()) + " while the I/O thread was not responding", null);
 			}
 		}
-		else if (this.spins && now - since < MAX_SPIN) {
+		else if (this.spins && now - since < RecentLatency.MAX_SPIN) {
 			Thread.onSpinWait();
 		}
 		else if (isVirtual()) {
@@ -168,7 +164,7 @@ class BlockingCall extends Call {
 			}
 			// The copy takes microseconds, unless the application's framing blocks.
 			boolean interrupted = Thread.interrupted();
-			LockSupport.parkNanos(MAX_SPIN);
+			LockSupport.parkNanos(RecentLatency.MAX_SPIN);
 			if (interrupted) {
 				Thread.currentThread().interrupt();
 			}

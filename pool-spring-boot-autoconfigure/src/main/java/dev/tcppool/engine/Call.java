@@ -15,15 +15,22 @@ abstract class Call {
 
 	static final byte[] NO_BYTES = {};
 
+	/**
+	 * The start of a call that a callback made on the reactor. The turn that follows
+	 * gives all of them one reading of the clock, which would otherwise be a tenth of
+	 * their cost.
+	 */
+	static final long NOT_STARTED = -1;
+
 	final Engine engine;
 
 	final Kind kind;
 
 	final CallOptions options;
 
-	final long start;
+	long start;
 
-	final long deadline;
+	long deadline;
 
 	byte[] payload = NO_BYTES;
 
@@ -33,7 +40,7 @@ abstract class Call {
 	/** The id on the wire, which differs when the pool generates ids. */
 	@Nullable Object wireId;
 
-	/** The next call in the inbox, and later in the list of calls to deliver. */
+	/** The next call in the inbox, then in {@link CallsById}, then in the deliveries. */
 	@Nullable Call next;
 
 	/** The neighbours among the calls that {@link Deadlines} watches. */
@@ -50,6 +57,8 @@ abstract class Call {
 	long sequence;
 
 	WaitQueue.@Nullable Lane lane;
+
+	int placeInLane;
 
 	/** Set only while this call holds a place on the connection. */
 	@Nullable Connection connection;
@@ -75,13 +84,30 @@ abstract class Call {
 	/** The reply's bytes or a failure. */
 	@Nullable Object result;
 
-	Call(Engine engine, Kind kind, CallOptions options, long timeout) {
+	Call(Engine engine, Kind kind, CallOptions options, long start, long timeout) {
 		this.engine = engine;
 		this.kind = kind;
 		this.options = options;
-		this.start = engine.reactor.nanoTime();
-		this.deadline = this.start + timeout;
+		this.start = start;
+		this.deadline = start + timeout;
+	}
+
+	/**
+	 * Runs when the reactor first sees the call.
+	 */
+	final void admitted(long now) {
+		if (this.start == NOT_STARTED) {
+			this.deadline = now + timeout();
+			this.start = now;
+		}
 		this.due = this.deadline;
+	}
+
+	/**
+	 * Whether its caller waits for it awake.
+	 */
+	boolean spins() {
+		return false;
 	}
 
 	/**

@@ -1,8 +1,5 @@
 package dev.tcppool.engine;
 
-import java.util.Iterator;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  * Runs callbacks on as few threads as keep up. One thread takes a whole burst, which
  * costs one wake-up; a watcher adds threads when tasks wait behind ones that block.
  */
-public final class CallbackThreads implements Executor {
+public final class CallbackThreads implements BurstExecutor {
 
 	private static final int MAX_THREADS = 1024;
 
@@ -33,7 +30,7 @@ public final class CallbackThreads implements Executor {
 
 	private final Executor threads;
 
-	private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+	private final BurstQueue tasks = new BurstQueue();
 
 	private final AtomicInteger running = new AtomicInteger();
 
@@ -53,16 +50,8 @@ public final class CallbackThreads implements Executor {
 	}
 
 	@Override
-	public void execute(Runnable task) {
-		enqueue(task);
-		signal();
-	}
-
-	void enqueue(Runnable task) {
-		this.tasks.add(task);
-	}
-
-	void signal() {
+	public void execute(Runnable... tasks) {
+		this.tasks.add(tasks);
 		if (claim()) {
 			this.threads.execute(this::drain);
 		}
@@ -126,9 +115,7 @@ public final class CallbackThreads implements Executor {
 	}
 
 	private void add(int wanted) {
-		Iterator<Runnable> waiting = this.tasks.iterator();
-		for (int i = 0; i < wanted && waiting.hasNext() && this.running.get() < MAX_THREADS; i++) {
-			waiting.next();
+		for (int left = this.tasks.count(wanted); left > 0 && this.running.get() < MAX_THREADS; left--) {
 			this.running.incrementAndGet();
 			this.threads.execute(this::drain);
 		}

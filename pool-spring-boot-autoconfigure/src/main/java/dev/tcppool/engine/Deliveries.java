@@ -1,5 +1,7 @@
 package dev.tcppool.engine;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
 
 import org.jspecify.annotations.Nullable;
@@ -10,19 +12,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class Deliveries {
 
-	private final Executor own;
+	/**
+	 * Long enough to gather some tens of replies for one wake-up of a callback thread.
+	 */
+	private static final long MAX_HOLD = 200_000;
 
-	private final Executor executor;
+	private final BurstExecutor own;
+
+	private final @Nullable Executor chosen;
+
+	/** Completions for our own callback threads. */
+	private final List<Runnable> held = new ArrayList<>();
+
+	private long heldSince;
 
 	private @Nullable Call first;
 
 	private @Nullable Call last;
 
-	private boolean unsignalled;
-
-	Deliveries(Executor own, @Nullable Executor chosen) {
+	Deliveries(BurstExecutor own, @Nullable Executor chosen) {
 		this.own = own;
-		this.executor = (chosen != null) ? chosen : own;
+		this.chosen = chosen;
 	}
 
 	void add(Call call) {
@@ -35,7 +45,15 @@ final class Deliveries {
 		this.last = call;
 	}
 
-	void deliver() {
+	/**
+	 * Tells the callers.
+	 * @param saturated whether calls wait for connections. More replies are then about to
+	 * come, so futures are held until {@link Vigil} finds that none has.
+	 */
+	void deliver(long now, boolean saturated) {
+		if (!isHolding()) {
+			this.heldSince = now;
+		}
 		Call call = this.first;
 		this.first = null;
 		this.last = null;
@@ -45,25 +63,35 @@ final class Deliveries {
 			call.deliver();
 			call = next;
 		}
-		if (this.unsignalled && this.executor instanceof CallbackThreads threads) {
-			this.unsignalled = false;
-			threads.signal();
+		if (!saturated || now - this.heldSince > MAX_HOLD) {
+			release();
 		}
 	}
 
 	void complete(Runnable completion) {
-		if (this.executor instanceof CallbackThreads threads) {
-			threads.enqueue(completion);
-			this.unsignalled = true;
+		if (this.chosen == null) {
+			this.held.add(completion);
 			return;
 		}
 		try {
-			this.executor.execute(completion);
+			this.chosen.execute(completion);
 		}
 		catch (Throwable ex) {
 			// The application's executor is full or shut down, and the call must still
 			// end.
 			this.own.execute(completion);
+		}
+	}
+
+	boolean isHolding() {
+		return !this.held.isEmpty();
+	}
+
+	void release() {
+		if (isHolding()) {
+			Runnable[] burst = this.held.toArray(new Runnable[this.held.size()]);
+			this.held.clear();
+			this.own.execute(burst);
 		}
 	}
 

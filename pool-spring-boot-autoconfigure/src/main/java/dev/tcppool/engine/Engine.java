@@ -73,6 +73,8 @@ final class Engine {
 	/** The time of the event or turn in hand. */
 	long now;
 
+	private final Vigil vigil = new Vigil(this);
+
 	private final Dispatcher dispatcher;
 
 	private final Function<Call, WaitQueue.@Nullable Need> placer;
@@ -200,6 +202,10 @@ final class Engine {
 		}
 	}
 
+	boolean isTurnRequested() {
+		return this.turnRequested;
+	}
+
 	void flushLater(Outbox outbox) {
 		this.unflushed.add(outbox);
 	}
@@ -229,19 +235,20 @@ final class Engine {
 
 	private void turn() {
 		if (++this.turnsWithoutIo > TURNS_WITHOUT_IO) {
-			this.reactor.schedule(this.turnAfterIo, 0);
+			this.reactor.afterPoll(this.turnAfterIo);
 			return;
 		}
 		try {
 			// These may run on this thread. What they submit then leaves in this turn.
 			if (this.protocol.callbacks != null) {
 				this.inbox.settle();
-				this.deliveries.deliver();
+				this.deliveries.deliver(this.now, false);
 			}
 			this.now = this.reactor.nanoTime();
 			dispatch();
 			flush();
-			this.deliveries.deliver();
+			this.deliveries.deliver(this.now, this.queue.size() > 0);
+			this.vigil.turnEnded();
 			this.upkeep.endTurn();
 			this.shutdown.completeIfOver();
 		}
@@ -283,6 +290,8 @@ final class Engine {
 		while ((call = this.arrivals) != null) {
 			this.arrivals = call.next;
 			call.next = null;
+			call.admitted(this.now);
+			this.vigil.arrived(call);
 			this.deadlines.watch(call);
 			this.overload.arrived();
 			if (this.queue.size() > 0 || this.dispatcher.place(call) != null) {

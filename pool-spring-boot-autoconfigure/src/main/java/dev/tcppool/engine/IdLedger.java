@@ -1,6 +1,5 @@
 package dev.tcppool.engine;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +32,7 @@ final class IdLedger implements Ledger {
 
 	private final long capacity;
 
-	private final Map<Object, Call> waiting = new HashMap<>();
+	private final CallsById waiting = new CallsById();
 
 	/** From the id on the wire to the caller's own. */
 	private final Map<Object, Object> abandoned = new HashMap<>();
@@ -83,7 +82,7 @@ final class IdLedger implements Ledger {
 	}
 
 	boolean awaits(Object id) {
-		return this.waiting.containsKey(id);
+		return this.waiting.contains(id);
 	}
 
 	boolean hasAbandoned(Object id) {
@@ -131,7 +130,7 @@ final class IdLedger implements Ledger {
 		if (id != null && call.kind == Call.Kind.REQUEST) {
 			call.owed = true;
 			call.sequence = this.written++;
-			this.waiting.put(id, call);
+			this.waiting.add(call);
 		}
 		else if (id != null && this.engine.protocol.oneWayReplies == OneWayReplies.DISCARD) {
 			spend(id);
@@ -149,8 +148,9 @@ final class IdLedger implements Ledger {
 	@Override
 	public void abandon(Call call) {
 		call.owed = false;
-		this.waiting.remove(call.wireId);
-		this.abandoned.put(Objects.requireNonNull(call.wireId), Objects.requireNonNull(call.id));
+		Object id = Objects.requireNonNull(call.wireId);
+		this.waiting.remove(id);
+		this.abandoned.put(id, Objects.requireNonNull(call.id));
 	}
 
 	@Override
@@ -205,10 +205,9 @@ final class IdLedger implements Ledger {
 
 	@Override
 	public List<Call> clear() {
-		List<Call> calls = new ArrayList<>(this.waiting.values());
+		List<Call> calls = this.waiting.takeAll();
 		calls.sort(Comparator.comparingLong((call) -> call.sequence));
 		calls.forEach((call) -> call.owed = false);
-		this.waiting.clear();
 		this.abandoned.clear();
 		this.spent.clear();
 		return calls;

@@ -5,6 +5,14 @@ package dev.tcppool.engine;
  */
 final class RecentLatency {
 
+	/**
+	 * Sleeping would double the latency of a reply that comes this fast, and cost as much
+	 * CPU.
+	 */
+	static final long MAX_SPIN = 60_000;
+
+	private static final boolean HAS_SPARE_CORE = Runtime.getRuntime().availableProcessors() > 1;
+
 	private static final int STEPS_LOG = 2;
 
 	private static final int STEPS = 1 << STEPS_LOG;
@@ -28,7 +36,7 @@ final class RecentLatency {
 
 	private long p99;
 
-	private volatile long typical;
+	private volatile boolean quick;
 
 	/**
 	 * Gives the percentile.
@@ -39,10 +47,11 @@ final class RecentLatency {
 	}
 
 	/**
-	 * Gives the median, to any thread.
+	 * Whether most replies come so fast that it pays to wait for them awake. For any
+	 * thread.
 	 */
-	long typical() {
-		return this.typical;
+	boolean isWorthASpin() {
+		return this.quick;
 	}
 
 	void record(long nanos, long now) {
@@ -71,7 +80,7 @@ final class RecentLatency {
 
 	private void recompute() {
 		this.p99 = exceededBy(this.total / 100);
-		this.typical = exceededBy(this.total / 2);
+		this.quick = HAS_SPARE_CORE && exceededBy(this.total / 2) < MAX_SPIN;
 	}
 
 	private long exceededBy(int samples) {

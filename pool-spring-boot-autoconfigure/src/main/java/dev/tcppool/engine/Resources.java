@@ -13,5 +13,5 @@ import dev.tcppool.transport.Reactor;
  * @param callbacks completes futures, unless the settings name an executor
  * @param random used on the reactor only
  */
-public record Resources(Reactor reactor, Executor background, Executor callbacks, RandomGenerator random) {
+public record Resources(Reactor reactor, Executor background, BurstExecutor callbacks, RandomGenerator random) {
 }

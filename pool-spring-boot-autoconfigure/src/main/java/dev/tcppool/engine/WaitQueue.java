@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
-import java.util.TreeSet;
 import java.util.function.Function;
 
 import org.jspecify.annotations.Nullable;
@@ -90,7 +89,7 @@ final class WaitQueue {
 	 */
 	void regroup() {
 		List<Call> tied = new ArrayList<>();
-		this.lanes.values().stream().filter((lane) -> lane.need.isTied()).forEach((lane) -> tied.addAll(lane.calls));
+		this.lanes.values().stream().filter((lane) -> lane.need.isTied()).forEach((lane) -> lane.calls.copyTo(tied));
 		for (Call call : tied) {
 			remove(call);
 			join(call, Need.anything(call));
@@ -142,7 +141,7 @@ final class WaitQueue {
 
 		final Need need;
 
-		private final TreeSet<Call> calls = new TreeSet<>(ORDER);
+		private final CallHeap calls = new CallHeap();
 
 		/** Fixed while the lane is in the heap, even if a better call joins. */
 		private @Nullable Call head;

@@ -35,7 +35,7 @@ final class GeneratedIdField extends IdField implements Correlation.Generated {
 			bytes.get(0, reply, this.offset, this.length);
 			return;
 		}
-		long rest = (Long) id;
+		long rest = ((Number) id).longValue();
 		for (int i = this.length - 1; i >= 0; i--) {
 			reply[this.offset + i] = (byte) rest;
 			rest >>>= 8;

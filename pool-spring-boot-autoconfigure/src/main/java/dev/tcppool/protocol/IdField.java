@@ -6,8 +6,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An id at a fixed place. Up to eight bytes are read as a {@code Long}, which is cheaper
- * to hash than a buffer.
+ * An id at a fixed place. Up to eight bytes are read as a number, which is smaller and
+ * cheaper to hash than a buffer.
  */
 class IdField implements Correlation {
 
@@ -37,6 +37,9 @@ class IdField implements Correlation {
 		long id = 0;
 		for (int i = 0; i < this.length; i++) {
 			id = (id << 8) | (request[this.offset + i] & 0xFF);
+		}
+		if (this.length <= Integer.BYTES) {
+			return (int) id;
 		}
 		return id;
 	}

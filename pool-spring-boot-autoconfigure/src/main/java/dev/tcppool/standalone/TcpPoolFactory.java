@@ -3,7 +3,6 @@ package dev.tcppool.standalone;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Executor;
 
 import dev.tcppool.TcpPool;
 import dev.tcppool.TcpPoolCustomizer;
@@ -28,7 +27,7 @@ public final class TcpPoolFactory implements AutoCloseable {
 
 	private final BackgroundThreads callbackThreads = new BackgroundThreads("tcp-pool-callback");
 
-	private final Executor callbacks = new CallbackThreads(this.callbackThreads);
+	private final CallbackThreads callbacks = new CallbackThreads(this.callbackThreads);
 
 	private final IoThreads ioThreads;
 

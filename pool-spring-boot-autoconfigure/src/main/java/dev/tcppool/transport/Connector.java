@@ -14,7 +14,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioChannelOption;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +122,7 @@ final class Connector implements HostLookups.Waiter {
 
 	private Bootstrap bootstrap() {
 		Bootstrap bootstrap = new Bootstrap().group(this.loop)
-			.channelFactory(NioSocketChannel::new)
+			.channelFactory(ClientSocket::new)
 			.disableResolver()
 			.handler(new ChannelInboundHandlerAdapter())
 			.option(ChannelOption.TCP_NODELAY, true)

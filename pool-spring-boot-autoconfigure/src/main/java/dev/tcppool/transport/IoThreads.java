@@ -7,6 +7,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -29,7 +31,12 @@ public final class IoThreads implements AutoCloseable {
 			this.threads.add(thread);
 			return thread;
 		};
-		this.group = new MultiThreadIoEventLoopGroup(count, factory, NioIoHandler.newFactory());
+		this.group = new MultiThreadIoEventLoopGroup(count, factory, NioIoHandler.newFactory()) {
+			@Override
+			protected IoEventLoop newChild(Executor executor, IoHandlerFactory handlers, Object... args) {
+				return new IoLoop(this, executor, handlers);
+			}
+		};
 	}
 
 	/**
@@ -50,7 +57,7 @@ public final class IoThreads implements AutoCloseable {
 	 * @return a reactor on the next loop
 	 */
 	public Reactor next(Executor background) {
-		return new NettyReactor(this.group.next(), background);
+		return new NettyReactor((IoLoop) this.group.next(), background);
 	}
 
 	@Override

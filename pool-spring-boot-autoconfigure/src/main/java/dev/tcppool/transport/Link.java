@@ -18,7 +18,7 @@ public interface Link {
 	boolean isWritable();
 
 	/**
-	 * Queues bytes until {@link #flush()}.
+	 * Takes bytes, which leave with the next {@link #flush()} at the latest.
 	 * @param bytes which the link releases
 	 * @param whenSent run once the kernel has all of them, perhaps inside {@code flush};
 	 * never if the link closes first

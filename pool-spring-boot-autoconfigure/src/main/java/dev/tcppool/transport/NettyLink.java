@@ -47,6 +47,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	private @Nullable Throwable failure;
 
+	private boolean unflushed;
+
 	private boolean closing;
 
 	private boolean peerHasClosed;
@@ -94,6 +96,14 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	@Override
 	public void write(ByteBuf bytes, @Nullable Runnable whenSent) {
 		Channel channel = channel();
+		if (whenSent == null && this.dial.tls() == null) {
+			((ClientSocket) channel).offer(bytes);
+			if (!bytes.isReadable()) {
+				bytes.release();
+				return;
+			}
+		}
+		this.unflushed = true;
 		if (whenSent == null) {
 			channel.write(bytes, channel.voidPromise());
 			return;
@@ -110,7 +120,10 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	@Override
 	public void flush() {
-		channel().flush();
+		if (this.unflushed) {
+			this.unflushed = false;
+			channel().flush();
+		}
 	}
 
 	@Override

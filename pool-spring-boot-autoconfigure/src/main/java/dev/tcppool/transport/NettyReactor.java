@@ -5,8 +5,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
-import io.netty.channel.EventLoop;
-
 /**
  * A reactor on a Netty event loop.
  */
@@ -14,11 +12,11 @@ final class NettyReactor implements Reactor {
 
 	private static final long ORIGIN = System.nanoTime();
 
-	private final EventLoop loop;
+	private final IoLoop loop;
 
 	private final Executor background;
 
-	NettyReactor(EventLoop loop, Executor background) {
+	NettyReactor(IoLoop loop, Executor background) {
 		this.loop = loop;
 		this.background = background;
 	}
@@ -42,6 +40,11 @@ final class NettyReactor implements Reactor {
 			// Pools stop before their loop does, so only stragglers with nobody left to
 			// tell, such as a late name lookup, end up here.
 		}
+	}
+
+	@Override
+	public void afterPoll(Runnable task) {
+		this.loop.afterPoll(task);
 	}
 
 	@Override

@@ -21,6 +21,13 @@ public interface Reactor {
 	 */
 	void execute(Runnable task);
 
+	/**
+	 * Runs a task once the reactor has looked at the network again, without waiting
+	 * there. For the reactor's thread only.
+	 * @param task the task
+	 */
+	void afterPoll(Runnable task);
+
 	Timer schedule(Runnable task, long delayNanos);
 
 	/**

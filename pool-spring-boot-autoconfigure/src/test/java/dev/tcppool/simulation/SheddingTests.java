@@ -66,7 +66,7 @@ class SheddingTests {
 	private PooledTcpTemplate start(String... addresses) {
 		this.reactor.network = (dial, listener) -> new Echo(listener, dial.port() == 1);
 		this.pool = new Pool("simulated", (settings) -> settings.addresses(addresses).maxPerInstance(1),
-				new Resources(this.reactor, this.reactor::execute, Runnable::run, new SplittableRandom(1)));
+				new Resources(this.reactor, this.reactor::execute, VirtualReactor::runAtOnce, new SplittableRandom(1)));
 		return this.pool.template();
 	}
 

@@ -2,6 +2,7 @@ package dev.tcppool.simulation;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.BiFunction;
@@ -17,6 +18,8 @@ import dev.tcppool.transport.Reactor;
 final class VirtualReactor implements Reactor {
 
 	private static final int MAX_STEPS_PER_INSTANT = 100_000;
+
+	private static final long POLL_NANOS = 2_000;
 
 	private final Queue<Event> events = new PriorityQueue<>(
 			Comparator.comparingLong((Event event) -> event.at).thenComparingLong((event) -> event.number));
@@ -52,6 +55,11 @@ final class VirtualReactor implements Reactor {
 	}
 
 	@Override
+	public void afterPoll(Runnable task) {
+		add(POLL_NANOS, task);
+	}
+
+	@Override
 	public Timer schedule(Runnable task, long delayNanos) {
 		this.timers++;
 		Event event = add(delayNanos, () -> {
@@ -74,6 +82,10 @@ final class VirtualReactor implements Reactor {
 	 */
 	void after(long delayNanos, Runnable action) {
 		add(delayNanos, action);
+	}
+
+	static void runAtOnce(Runnable... tasks) {
+		List.of(tasks).forEach(Runnable::run);
 	}
 
 	int engineTimers() {

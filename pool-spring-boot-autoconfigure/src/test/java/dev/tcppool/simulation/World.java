@@ -68,7 +68,7 @@ final class World {
 		};
 		Executor background = (task) -> this.reactor.after(delay(), task);
 		this.pool = new Pool("simulated", (pool) -> this.plan.apply(pool, this),
-				new Resources(this.reactor, background, Runnable::run, this.random.split()));
+				new Resources(this.reactor, background, VirtualReactor::runAtOnce, this.random.split()));
 	}
 
 	void run() {

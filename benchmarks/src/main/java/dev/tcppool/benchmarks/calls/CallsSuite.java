@@ -50,7 +50,7 @@ public final class CallsSuite implements Suite {
 				Child bolt = needsBolt
 						? new Child(BoltServer.class, options.serverFlags(), Integer.toString(options.instances()))
 						: null;
-				Runner runner = new Runner(options, report, 3, 0.9, 3)) {
+				Runner runner = new Runner(options, report, 5, 0.6, 3)) {
 			Settings echoPorts = echo.echo(options.instances());
 			List<Cell> cells = new ArrayList<>();
 			for (Contender contender : contenders) {

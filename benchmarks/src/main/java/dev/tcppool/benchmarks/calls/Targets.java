@@ -2,6 +2,7 @@ package dev.tcppool.benchmarks.calls;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 import dev.tcppool.benchmarks.harness.Callers;
@@ -55,8 +56,8 @@ final class Targets {
 		Stream.of(THREADS, VIRTUAL, ASYNC).forEach((callers) -> faster(Contender.REDIS, callers, 2, REDIS));
 		faster(Contender.REDIS_IO, ASYNC, 2, REDIS);
 		for (Contender mode : List.of(Contender.EXCLUSIVE, Contender.PIPELINED, Contender.MULTIPLEXED)) {
-			faster(mode, ONE, 1, INTEGRATION);
-			faster(mode, ONE, 1, CHANNEL_POOL);
+			level(mode, ONE, INTEGRATION);
+			level(mode, ONE, CHANNEL_POOL);
 		}
 		Stream.of(Contender.values()).filter(Contender::ours).forEach(this::allocation);
 		return this.table;
@@ -64,21 +65,29 @@ final class Targets {
 
 	private void shared(Contender mode, Contender onIoThread) {
 		faster(mode, THREADS, 2.5, POOL);
-		faster(mode, THREADS, 1, NETTY);
+		level(mode, THREADS, NETTY);
 		faster(mode, VIRTUAL, 5, POOL);
-		faster(mode, VIRTUAL, 1, NETTY);
+		level(mode, VIRTUAL, NETTY);
 		faster(mode, ASYNC, 5, POOL);
 		faster(onIoThread, ASYNC, 1.5, NETTY);
 		faster(onIoThread, ASYNC, 2, BOLT);
 	}
 
 	private void faster(Contender ours, Callers callers, double factor, Rivals rivals) {
+		compare(ours, callers, Table.number(factor) + "×", rivals,
+				(result, best) -> result.rate() >= factor * best.rate());
+	}
+
+	private void level(Contender ours, Callers callers, Rivals rivals) {
+		compare(ours, callers, "level with", rivals, (result, best) -> !result.trails(best));
+	}
+
+	private void compare(Contender ours, Callers callers, String target, Rivals rivals,
+			BiPredicate<Result, Result> met) {
 		find(rivals.members(), callers).max(Comparator.comparing(Result::rate))
-			.ifPresent((best) -> find(List.of(ours), callers).forEach((result) -> {
-				double ratio = result.rate() / best.rate();
-				row(result, Table.number(factor) + "× " + rivals.name(), Table.ratio(ratio), best.cell().contender(),
-						ratio >= factor);
-			}));
+			.ifPresent((best) -> find(List.of(ours), callers)
+				.forEach((result) -> row(result, target + " " + rivals.name(), Table.ratio(result.rate() / best.rate()),
+						best.cell().contender(), met.test(result, best))));
 	}
 
 	private void shorterTail() {

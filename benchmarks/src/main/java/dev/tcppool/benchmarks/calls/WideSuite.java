@@ -45,14 +45,14 @@ public final class WideSuite implements Suite {
 	public void run(Options options, Report report) throws IOException {
 		Table table = new Table("Row", "Callers", "tcp-pool calls/s", "Spread", "p99 µs", "Best pool", "Its calls/s",
 				"Spread", "p99 µs", "Ratio", "Result");
-		try (EchoServer server = new EchoServer(options); Runner runner = new Runner(options, report, 3, 0.3, 2)) {
+		try (EchoServer server = new EchoServer(options); Runner runner = new Runner(options, report, 5, 0.3, 2)) {
 			for (Row row : rows(server, options)) {
 				if (options.wantsRow(row.name()) && (!options.brief() || BRIEF.matcher(row.name()).matches())) {
 					report.progress(row.name());
 					print(row, runner.run(cells(row, options)), table);
 				}
 			}
-			report.paragraph(runner.method() + " A row is level if the gap is within the two spreads, or 5%.");
+			report.paragraph(runner.method());
 		}
 		report.table("Beside the best pool", table);
 	}
@@ -140,10 +140,8 @@ public final class WideSuite implements Suite {
 	}
 
 	private static List<String> compare(Result ours, Result peer) {
-		double ratio = ours.rate() / peer.rate();
-		double noise = Math.max(0.05, ours.spread() + peer.spread());
-		return List.of(Table.ratio(ratio),
-				(ratio > 1 + noise) ? "ahead" : (ratio < 1 / (1 + noise)) ? "**behind**" : "level");
+		return List.of(Table.ratio(ours.rate() / peer.rate()),
+				peer.trails(ours) ? "ahead" : ours.trails(peer) ? "**behind**" : "level");
 	}
 
 	private record Row(String name, Servers servers, Callers callers, int size) {

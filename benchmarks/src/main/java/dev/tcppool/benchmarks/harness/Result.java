@@ -1,6 +1,5 @@
 package dev.tcppool.benchmarks.harness;
 
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
@@ -21,17 +20,28 @@ public record Result(Cell cell, List<Sample> samples) {
 	}
 
 	public double median(ToDoubleFunction<Sample> figure) {
-		double[] sorted = this.samples.stream().mapToDouble(figure).sorted().toArray();
+		double[] sorted = sorted(figure);
 		return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
 	}
 
 	/**
-	 * Tells how far the rounds lie apart.
+	 * Tells how far the rounds lie apart. Of five or more, it leaves out the two
+	 * extremes.
 	 * @return half the range of the rates, as a share of their median
 	 */
 	public double spread() {
-		DoubleSummaryStatistics rates = this.samples.stream().mapToDouble(Sample::rate).summaryStatistics();
-		return (rates.getMax() - rates.getMin()) / 2 / rate();
+		double[] rates = sorted(Sample::rate);
+		int skipped = (rates.length >= 5) ? 1 : 0;
+		return (rates[rates.length - 1 - skipped] - rates[skipped]) / 2 / rate();
+	}
+
+	/**
+	 * Tells whether a gap is more than noise: the two spreads together, and at least 5%.
+	 * @param other a result of the same run
+	 * @return true if this is clearly the slower
+	 */
+	public boolean trails(Result other) {
+		return rate() * (1 + Math.max(0.05, spread() + other.spread())) < other.rate();
 	}
 
 	public String spreadText() {
@@ -41,6 +51,10 @@ public record Result(Cell cell, List<Sample> samples) {
 	public List<Object> figures() {
 		return List.of(rate(), spreadText(), median(Sample::cpu), median(Sample::bytes), median(Sample::p50),
 				median(Sample::p99), median(Sample::p999));
+	}
+
+	private double[] sorted(ToDoubleFunction<Sample> figure) {
+		return this.samples.stream().mapToDouble(figure).sorted().toArray();
 	}
 
 }

@@ -23,6 +23,8 @@ public final class Runner implements AutoCloseable {
 
 	private final Map<String, Child> forks = new HashMap<>();
 
+	private final Steal steal = new Steal();
+
 	private final Options options;
 
 	private final Report report;
@@ -50,8 +52,7 @@ public final class Runner implements AutoCloseable {
 	}
 
 	public String method() {
-		return "Medians of %d interleaved rounds of %s s. The spread is half the range of the rounds."
-			.formatted(this.rounds, this.seconds);
+		return "Medians of %d interleaved rounds of %s s.%s".formatted(this.rounds, this.seconds, this.steal.summary());
 	}
 
 	/**
@@ -75,7 +76,7 @@ public final class Runner implements AutoCloseable {
 				Collections.reverse(order);
 			}
 			for (Cell cell : order) {
-				Sample sample = sample(cell, this.seconds);
+				Sample sample = undisturbedSample(cell);
 				if (sample.failure() != null) {
 					samples.remove(cell);
 					continue;
@@ -104,6 +105,16 @@ public final class Runner implements AutoCloseable {
 			}
 		}
 		return true;
+	}
+
+	private Sample undisturbedSample(Cell cell) throws IOException {
+		Sample sample;
+		do {
+			this.steal.roundBegins();
+			sample = sample(cell, this.seconds);
+		}
+		while (sample.failure() == null && !this.options.brief() && this.steal.spoiledTheRound());
+		return sample;
 	}
 
 	private Sample sample(Cell cell, double seconds) throws IOException {

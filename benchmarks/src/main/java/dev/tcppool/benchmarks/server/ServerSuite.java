@@ -38,7 +38,7 @@ public final class ServerSuite implements Suite {
 	@Override
 	public void run(Options options, Report report) throws IOException {
 		List<Child> servers = new ArrayList<>();
-		try (Runner runner = new Runner(options, report, 3, 0.8, 1.5)) {
+		try (Runner runner = new Runner(options, report, 5, 0.5, 1.5)) {
 			Map<Contender, List<Integer>> ports = new EnumMap<>(Contender.class);
 			for (Contender contender : Contender.values()) {
 				if (options.wantsContender(contender.label())) {
@@ -48,12 +48,12 @@ public final class ServerSuite implements Suite {
 					ports.put(contender, Settings.ofPorts(server.read()).ports());
 				}
 			}
-			report.paragraph(runner.method() + " Payloads of " + options.size() + " bytes.");
 			for (Row row : ROWS) {
 				if (options.wantsRow(row.title())) {
 					show(row, runner.run(row.cells(ports, options)), report);
 				}
 			}
+			report.paragraph(runner.method() + " Payloads of " + options.size() + " bytes.");
 		}
 		finally {
 			for (Child server : servers) {

@@ -28,6 +28,17 @@ class TargetsTests {
 	}
 
 	@Test
+	void levelMeansWithinTheNoiseOfTheMiddleRounds() {
+		String table = new Targets(List.of(result(Contender.PIPELINED, 1, 96, 96, 96, 200),
+				result(Contender.MULTIPLEXED, 1, 94, 94, 94, 200), result(Contender.NETTY_SHARED_1, 100, 100, 100)))
+			.table()
+			.toString()
+			.replaceAll(" +", " ");
+		assertThat(table).contains("| level with hand-written Netty | 0.96× | netty-shared-1 | met |",
+				"| level with hand-written Netty | 0.94× | netty-shared-1 | **missed** |");
+	}
+
+	@Test
 	void aTargetWhosePeerDidNotRunIsNotListed() {
 		assertThat(new Targets(List.of(result(Contender.EXCLUSIVE, 100))).table().toString()).doesNotContain("×");
 	}
