@@ -3,9 +3,11 @@ package dev.tcppool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
@@ -205,6 +207,23 @@ class FrameTests extends AbstractPoolTests {
 		assertThat(Arrays.mismatch(template.withTimeout(PATIENCE.multipliedBy(3)).sendAndReceive(bytes("a")),
 				bytes(payload)))
 			.isEqualTo(-1);
+	}
+
+	@InSharedModes
+	void framesOfAnySizeKeepTheirOrderWhileTheSocketFillsAndEmpties(Mode mode) {
+		PooledTcpTemplate template = template(mode, ONE_CONNECTION, server(Script.mirror()));
+		Random random = new Random(1);
+		List<byte[]> requests = new ArrayList<>();
+		for (int i = 0; i < 200; i++) {
+			byte[] request = new byte[64 + random.nextInt((i % 20 == 0) ? 8 << 20 : 30_000)];
+			random.nextBytes(request);
+			System.arraycopy(bytes(i + "|"), 0, request, 0, (i + "|").length());
+			requests.add(request);
+		}
+		List<CompletableFuture<byte[]>> replies = requests.stream().map(template::sendAndReceiveAsync).toList();
+		for (int i = 0; i < requests.size(); i++) {
+			assertThat(Arrays.mismatch(result(replies.get(i)), requests.get(i))).isEqualTo(-1);
+		}
 	}
 
 	private static void echoBytes(Peer peer) throws IOException {

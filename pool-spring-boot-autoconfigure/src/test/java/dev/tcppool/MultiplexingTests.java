@@ -1,12 +1,17 @@
 package dev.tcppool;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 import dev.tcppool.protocol.Correlation;
 import dev.tcppool.testing.Script;
@@ -109,13 +114,38 @@ class MultiplexingTests extends AbstractPoolTests {
 		assertThat(result(owed)).isEqualTo("?skip");
 	}
 
+	@ParameterizedTest
+	@ValueSource(ints = { 1, 2, 3, 4, 5, 8, 9 })
+	void binaryIdsAreGeneratedWithoutTouchingTheCallersArray(int length) {
+		PooledTcpTemplate template = template(Mode.MULTIPLEXED,
+				(pool) -> pool.correlation(Correlation.generated(1, length)), server(Script.mirror()));
+		byte[] original = { 1, -2, -3, 4, -5, -6, 7, -8, -9, -10, 11 };
+		byte[] request = original.clone();
+		assertThat(template.sendAndReceive(request)).isEqualTo(original);
+		assertThat(request).isEqualTo(original);
+	}
+
 	@ConcurrentTest
-	void binaryIdsAreGeneratedWithoutTouchingTheCallersArray() {
-		PooledTcpTemplate template = template(Mode.MULTIPLEXED, (pool) -> pool.correlation(Correlation.generated(0, 2)),
-				server(Script.mirror()));
-		byte[] request = { -1, -2, 3 };
-		assertThat(template.sendAndReceive(request)).containsExactly(-1, -2, 3);
-		assertThat(request).containsExactly(-1, -2, 3);
+	void idsWithOneHashAreToldApart() {
+		// Each of the two halves cancels the other in Long.hashCode.
+		List<byte[]> requests = LongStream.range(0, 200)
+			.mapToObj((i) -> ByteBuffer.allocate(8).putLong((i << 32) | i).array())
+			.toList();
+		ScriptedServer server = server((peer) -> {
+			List<byte[]> read = new ArrayList<>();
+			while (read.size() < requests.size()) {
+				read.add(peer.readBytes());
+			}
+			Collections.shuffle(read, new Random(1));
+			for (byte[] reply : read) {
+				peer.writeBatched(reply);
+			}
+			peer.hang();
+		});
+		PooledTcpTemplate template = template(Mode.MULTIPLEXED,
+				both(ONE_CONNECTION, (pool) -> pool.correlation(Correlation.at(0, 8))), server);
+		List<CompletableFuture<byte[]>> replies = requests.stream().map(template::sendAndReceiveAsync).toList();
+		assertThat(replies.stream().map(AbstractPoolTests::result)).containsExactlyElementsOf(requests);
 	}
 
 	@ConcurrentTest

@@ -159,6 +159,9 @@ public final class DiscoveryInstanceSource implements InstanceSource {
 	}
 
 	private synchronized void report(Set<String> problems) {
+		if (problems.equals(this.knownProblems)) {
+			return;
+		}
 		List<String> fresh = problems.stream().filter((problem) -> !this.knownProblems.contains(problem)).toList();
 		this.knownProblems = problems;
 		String service = Printable.text(this.serviceId);

@@ -3,6 +3,7 @@ package dev.tcppool.discovery;
 import java.util.List;
 import java.util.function.Function;
 
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.cloud.client.ServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
@@ -16,27 +17,38 @@ public final class DiscoveryLookups {
 	private static final boolean REACTOR_PRESENT = ClassUtils.isPresent("reactor.core.publisher.Flux",
 			DiscoveryLookups.class.getClassLoader());
 
-	private DiscoveryLookups() {
+	private final BeanFactory beans;
+
+	/** Kept once found, because finding a bean by type is most of what a lookup costs. */
+	private volatile @Nullable DiscoveryClient client;
+
+	private DiscoveryLookups(BeanFactory beans) {
+		this.beans = beans;
 	}
 
 	/**
 	 * Makes a lookup that asks the {@link DiscoveryClient} and, if that finds nothing,
 	 * the reactive one. Being there says nothing of the first: with blocking discovery
 	 * turned off, Spring Cloud still defines one that is always empty.
-	 * @param beans where the clients are found, at each lookup and not before
+	 * @param beans where the clients are found, which does not happen before the first
+	 * lookup
 	 * @return a function from a service id to its instances, which blocks
 	 */
 	public static Function<String, List<ServiceInstance>> of(BeanFactory beans) {
-		return (serviceId) -> lookUp(beans, serviceId);
+		return new DiscoveryLookups(beans)::lookUp;
 	}
 
-	private static List<ServiceInstance> lookUp(BeanFactory beans, String serviceId) {
-		DiscoveryClient blocking = beans.getBeanProvider(DiscoveryClient.class).getIfAvailable();
+	private List<ServiceInstance> lookUp(String serviceId) {
+		DiscoveryClient blocking = this.client;
+		if (blocking == null) {
+			blocking = this.beans.getBeanProvider(DiscoveryClient.class).getIfAvailable();
+			this.client = blocking;
+		}
 		List<ServiceInstance> found = (blocking != null) ? blocking.getInstances(serviceId) : null;
 		if (found != null && !found.isEmpty()) {
 			return found;
 		}
-		found = REACTOR_PRESENT ? ReactiveLookup.lookUp(beans, serviceId) : null;
+		found = REACTOR_PRESENT ? ReactiveLookup.lookUp(this.beans, serviceId) : null;
 		if (found == null && blocking == null) {
 			throw new IllegalStateException("There is no DiscoveryClient or ReactiveDiscoveryClient bean to ask for '"
 					+ serviceId + "'. Add a Spring Cloud discovery starter, or give the service its addresses.");

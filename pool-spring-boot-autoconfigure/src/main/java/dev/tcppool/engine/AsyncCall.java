@@ -29,8 +29,7 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 	private volatile boolean givenUp;
 
 	AsyncCall(Engine engine, CallOptions options, long timeout, @Nullable Type replyType, boolean withInstance) {
-		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options,
-				engine.reactor.inReactor() ? NOT_STARTED : engine.reactor.nanoTime(), timeout);
+		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options, timeout);
 		this.replyType = replyType;
 		this.withInstance = withInstance;
 	}

@@ -62,7 +62,7 @@ class BlockingCall extends Call {
 	private volatile int state;
 
 	BlockingCall(Engine engine, Kind kind, CallOptions options, long timeout) {
-		super(engine, kind, options, engine.reactor.nanoTime(), timeout);
+		super(engine, kind, options, timeout);
 		this.spins = engine.deadlines.isUncrowded(this.start) && engine.latency.isWorthASpin() && !isVirtual();
 	}
 

@@ -15,22 +15,15 @@ abstract class Call {
 
 	static final byte[] NO_BYTES = {};
 
-	/**
-	 * The start of a call that a callback made on the reactor. The turn that follows
-	 * gives all of them one reading of the clock, which would otherwise be a tenth of
-	 * their cost.
-	 */
-	static final long NOT_STARTED = -1;
-
 	final Engine engine;
 
 	final Kind kind;
 
 	final CallOptions options;
 
-	long start;
+	final long start;
 
-	long deadline;
+	final long deadline;
 
 	byte[] payload = NO_BYTES;
 
@@ -84,22 +77,12 @@ abstract class Call {
 	/** The reply's bytes or a failure. */
 	@Nullable Object result;
 
-	Call(Engine engine, Kind kind, CallOptions options, long start, long timeout) {
+	Call(Engine engine, Kind kind, CallOptions options, long timeout) {
 		this.engine = engine;
 		this.kind = kind;
 		this.options = options;
-		this.start = start;
-		this.deadline = start + timeout;
-	}
-
-	/**
-	 * Runs when the reactor first sees the call.
-	 */
-	final void admitted(long now) {
-		if (this.start == NOT_STARTED) {
-			this.deadline = now + timeout();
-			this.start = now;
-		}
+		this.start = engine.startOfCall();
+		this.deadline = this.start + timeout;
 		this.due = this.deadline;
 	}
 

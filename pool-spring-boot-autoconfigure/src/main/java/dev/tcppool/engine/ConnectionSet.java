@@ -207,7 +207,7 @@ final class ConnectionSet {
 	 */
 	@Nullable Connection leastBusy() {
 		return this.all.stream()
-			.filter((connection) -> connection.life.isOpening() || connection.life.takesCalls())
+			.filter((connection) -> connection.life.isStaying())
 			.min(Comparator.comparingInt((Connection connection) -> connection.live)
 				.thenComparing((connection) -> connection.life.isOpening()))
 			.orElse(null);
@@ -217,9 +217,7 @@ final class ConnectionSet {
 	 * Counts the connections that are not on their way out.
 	 */
 	int staying() {
-		return (int) this.all.stream()
-			.filter((connection) -> connection.life.isOpening() || connection.life.takesCalls())
-			.count();
+		return (int) this.all.stream().filter((connection) -> connection.life.isStaying()).count();
 	}
 
 	void open() {

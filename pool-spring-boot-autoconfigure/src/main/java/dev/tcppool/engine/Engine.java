@@ -26,6 +26,8 @@ final class Engine {
 	 */
 	private static final int TURNS_WITHOUT_IO = 8;
 
+	private static final int CALLS_PER_READING = 16;
+
 	private static final long AFTER_A_FAULT = Limits.millis(20);
 
 	final String name;
@@ -93,6 +95,10 @@ final class Engine {
 	private @Nullable Call arrivals;
 
 	private @Nullable Call lastArrival;
+
+	private long sharedStart;
+
+	private int sharesLeft;
 
 	private boolean turnRequested;
 
@@ -163,6 +169,23 @@ final class Engine {
 	 */
 	void wake() {
 		this.reactor.execute(this.requestTurn);
+	}
+
+	/**
+	 * Tells the time for a new call, on any thread. Calls that callbacks make in a row on
+	 * the reactor share a reading, which would otherwise be a tenth of their cost. That
+	 * can only bring a deadline forward, by the time that those callbacks take.
+	 */
+	long startOfCall() {
+		if (!this.reactor.inReactor()) {
+			return this.reactor.nanoTime();
+		}
+		if (this.arrivals == null || this.sharesLeft == 0) {
+			this.sharedStart = this.reactor.nanoTime();
+			this.sharesLeft = CALLS_PER_READING;
+		}
+		this.sharesLeft--;
+		return this.sharedStart;
 	}
 
 	/**
@@ -267,6 +290,7 @@ final class Engine {
 	}
 
 	private void dispatch() {
+		this.sharesLeft = 0;
 		this.fleet.refresh();
 		this.upkeep.tend();
 		if (this.regroup) {
@@ -290,7 +314,6 @@ final class Engine {
 		while ((call = this.arrivals) != null) {
 			this.arrivals = call.next;
 			call.next = null;
-			call.admitted(this.now);
 			this.vigil.arrived(call);
 			this.deadlines.watch(call);
 			this.overload.arrived();

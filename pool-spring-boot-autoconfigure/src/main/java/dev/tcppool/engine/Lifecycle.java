@@ -70,6 +70,10 @@ final class Lifecycle implements Link.Listener {
 		return this.phase == Phase.READY && this.retiredAt == Limits.NEVER;
 	}
 
+	boolean isStaying() {
+		return isOpening() || takesCalls();
+	}
+
 	boolean isOpen() {
 		return this.phase != Phase.DIALING && this.phase.compareTo(Phase.LINGERING) < 0 && this.linkEnd == null;
 	}

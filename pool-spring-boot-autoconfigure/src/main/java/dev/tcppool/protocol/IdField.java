@@ -34,11 +34,14 @@ class IdField implements Correlation {
 		if (this.length > Long.BYTES) {
 			return ByteBuffer.wrap(Arrays.copyOfRange(request, this.offset, this.offset + this.length));
 		}
+		if (this.length == Integer.BYTES) {
+			return ByteBuffer.wrap(request).getInt(this.offset);
+		}
 		long id = 0;
 		for (int i = 0; i < this.length; i++) {
 			id = (id << 8) | (request[this.offset + i] & 0xFF);
 		}
-		if (this.length <= Integer.BYTES) {
+		if (this.length < Integer.BYTES) {
 			return (int) id;
 		}
 		return id;

@@ -3,12 +3,12 @@ package dev.tcppool.server;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.ssl.SslHandler;
 
 import dev.tcppool.server.Exchanges.Exchange;
 import dev.tcppool.server.TcpServerSnapshot.Drop;
 import dev.tcppool.transport.FrameWriter;
 import dev.tcppool.transport.Printable;
+import dev.tcppool.transport.TlsHandlers;
 
 /**
  * The outgoing half of a connection. A client that counts replies would take the one
@@ -113,13 +113,7 @@ final class Replies {
 		}
 		if (isDone() && !this.shutDown && this.channel.isActive()) {
 			this.shutDown = true;
-			SslHandler tls = this.channel.pipeline().get(SslHandler.class);
-			if (tls != null) {
-				tls.closeOutbound().addListener((notified) -> this.channel.shutdownOutput());
-			}
-			else {
-				this.channel.shutdownOutput();
-			}
+			TlsHandlers.shutdownOutput(this.channel);
 		}
 	}
 

@@ -14,11 +14,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +41,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	private final Connector connector;
 
-	private @Nullable Channel channel;
+	private @Nullable ClientSocket channel;
 
 	private @Nullable Throwable failure;
 
@@ -68,7 +66,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	}
 
 	private void attach(Channel channel) {
-		this.channel = channel;
+		this.channel = (ClientSocket) channel;
 		channel.closeFuture().addListener((closed) -> reportClosed());
 		Supplier<Tls> tls = this.dial.tls();
 		try {
@@ -95,9 +93,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	@Override
 	public void write(ByteBuf bytes, @Nullable Runnable whenSent) {
-		Channel channel = channel();
+		ClientSocket channel = channel();
 		if (whenSent == null && this.dial.tls() == null) {
-			((ClientSocket) channel).offer(bytes);
+			channel.offer(bytes);
 			if (!bytes.isReadable()) {
 				bytes.release();
 				return;
@@ -128,16 +126,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	@Override
 	public void shutdownOutput() {
-		SocketChannel channel = (SocketChannel) channel();
-		SslHandler tls = channel.pipeline().get(SslHandler.class);
-		channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener((flushed) -> {
-			if (tls != null) {
-				tls.closeOutbound().addListener((notified) -> channel.shutdownOutput());
-			}
-			else {
-				channel.shutdownOutput();
-			}
-		});
+		ClientSocket channel = channel();
+		channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener((flushed) -> TlsHandlers.shutdownOutput(channel));
 	}
 
 	@Override
@@ -235,7 +225,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		});
 	}
 
-	private Channel channel() {
+	private ClientSocket channel() {
 		return Objects.requireNonNull(this.channel);
 	}
 

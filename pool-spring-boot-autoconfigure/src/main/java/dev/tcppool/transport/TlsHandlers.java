@@ -5,6 +5,7 @@ import java.util.concurrent.Executor;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslHandler;
 
 import dev.tcppool.Tls;
@@ -48,6 +49,21 @@ public final class TlsHandlers {
 		handler.setHandshakeTimeoutMillis(0);
 		handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_MILLIS);
 		return handler;
+	}
+
+	/**
+	 * Half-closes a socket, after telling its TLS peer if it has one.
+	 * @param channel a socket whose writes are done
+	 */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	public static void shutdownOutput(SocketChannel channel) {
+		SslHandler tls = channel.pipeline().get(SslHandler.class);
+		if (tls != null) {
+			tls.closeOutbound().addListener((notified) -> channel.shutdownOutput());
+		}
+		else {
+			channel.shutdownOutput();
+		}
 	}
 
 }

@@ -1,20 +1,16 @@
 package dev.tcppool.simulation;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.engine.Pool;
 import dev.tcppool.engine.Resources;
-import dev.tcppool.transport.Link;
 
 import static dev.tcppool.simulation.World.MILLI;
 import static dev.tcppool.simulation.World.SECOND;
@@ -64,7 +60,8 @@ class SheddingTests {
 	}
 
 	private PooledTcpTemplate start(String... addresses) {
-		this.reactor.network = (dial, listener) -> new Echo(listener, dial.port() == 1);
+		this.reactor.network = (dial, listener) -> new EchoLink(this.reactor, listener,
+				(dial.port() == 1) ? 20 * MILLI : 3600 * SECOND);
 		this.pool = new Pool("simulated", (settings) -> settings.addresses(addresses).maxPerInstance(1),
 				new Resources(this.reactor, this.reactor::execute, VirtualReactor::runAtOnce, new SplittableRandom(1)));
 		return this.pool.template();
@@ -77,59 +74,6 @@ class SheddingTests {
 			this.reactor.runFor(SECOND / perSecond);
 		}
 		return calls;
-	}
-
-	private final class Echo implements Link {
-
-		private final Listener listener;
-
-		private final boolean answers;
-
-		private boolean closed;
-
-		Echo(Listener listener, boolean answers) {
-			this.listener = listener;
-			this.answers = answers;
-			SheddingTests.this.reactor.execute(listener::connected);
-			SheddingTests.this.reactor.execute(listener::opened);
-		}
-
-		@Override
-		public boolean isWritable() {
-			return !this.closed;
-		}
-
-		@Override
-		public void write(ByteBuf bytes, Runnable whenSent) {
-			ByteBuffer reply = ByteBuffer.wrap(ByteBufUtil.getBytes(bytes));
-			bytes.release();
-			SheddingTests.this.reactor.after(20 * MILLI, () -> {
-				if (this.answers && !this.closed) {
-					this.listener.read(reply);
-				}
-			});
-		}
-
-		@Override
-		public void flush() {
-		}
-
-		@Override
-		public void shutdownOutput() {
-		}
-
-		@Override
-		public void avoidAddress() {
-		}
-
-		@Override
-		public void close() {
-			if (!this.closed) {
-				this.closed = true;
-				SheddingTests.this.reactor.execute(() -> this.listener.closed(null));
-			}
-		}
-
 	}
 
 }

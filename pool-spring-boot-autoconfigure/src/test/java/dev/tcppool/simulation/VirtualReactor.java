@@ -37,6 +37,8 @@ final class VirtualReactor implements Reactor {
 
 	private int timers;
 
+	private int polls;
+
 	private int steps;
 
 	@Override
@@ -56,6 +58,7 @@ final class VirtualReactor implements Reactor {
 
 	@Override
 	public void afterPoll(Runnable task) {
+		this.polls++;
 		add(POLL_NANOS, task);
 	}
 
@@ -86,6 +89,13 @@ final class VirtualReactor implements Reactor {
 
 	static void runAtOnce(Runnable... tasks) {
 		List.of(tasks).forEach(Runnable::run);
+	}
+
+	/**
+	 * Counts the looks at the network that the engine took in place of sleeping.
+	 */
+	int polls() {
+		return this.polls;
 	}
 
 	int engineTimers() {

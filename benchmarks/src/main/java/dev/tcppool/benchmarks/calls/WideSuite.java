@@ -45,7 +45,7 @@ public final class WideSuite implements Suite {
 	public void run(Options options, Report report) throws IOException {
 		Table table = new Table("Row", "Callers", "tcp-pool calls/s", "Spread", "p99 µs", "Best pool", "Its calls/s",
 				"Spread", "p99 µs", "Ratio", "Result");
-		try (EchoServer server = new EchoServer(options); Runner runner = new Runner(options, report, 5, 0.3, 2)) {
+		try (EchoServer server = new EchoServer(options); Runner runner = new Runner(options, report, 5, 0.3, 6)) {
 			for (Row row : rows(server, options)) {
 				if (options.wantsRow(row.name()) && (!options.brief() || BRIEF.matcher(row.name()).matches())) {
 					report.progress(row.name());
@@ -70,6 +70,10 @@ public final class WideSuite implements Suite {
 		for (String code : List.of("1t", "2t", "7t", "24t", "1000t", "10000v", "1a", "24a", "1000a", "10000a")) {
 			rows.add(new Row("callers " + Callers.of(code).label(), () -> echo, Callers.of(code), size));
 		}
+		for (Callers callers : List.of(Callers.of("1a"), Callers.of("24a"))) {
+			rows.add(new Row("callers " + callers.label() + ", io-thread", () -> echo.with("callbacks", "io-thread"),
+					callers, size));
+		}
 		for (int instances : new int[] { 1, 37, 300, 2_000 }) {
 			rows.add(new Row("instances " + Table.number(instances), () -> server.echo(instances), usual, size));
 		}
@@ -77,7 +81,9 @@ public final class WideSuite implements Suite {
 		for (Job job : List.of(Job.TEXT, Job.JSON, Job.EXECUTE)) {
 			variants.put("interface " + name(job), () -> echo.with(Job.SETTING, job));
 		}
-		variants.put("interface send", () -> server.sink(options.instances()).with(Job.SETTING, Job.SEND));
+		Servers sinks = () -> server.sink(options.instances()).with(Job.SETTING, Job.SEND);
+		variants.put("interface send", sinks);
+		rows.add(new Row("interface sendAsync", sinks, CallsSuite.ASYNC, size));
 		for (Job job : List.of(Job.TIMEOUT, Job.ROUTING_KEY, Job.INSTANCE, Job.PRIORITY, Job.IDEMPOTENT)) {
 			variants.put("view " + name(job), () -> echo.with(Job.SETTING, job));
 		}

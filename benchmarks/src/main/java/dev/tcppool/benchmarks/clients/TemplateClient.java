@@ -77,7 +77,8 @@ public final class TemplateClient implements Client {
 
 	@Override
 	public CompletableFuture<byte[]> callAsync(byte[] request) {
-		return this.template.sendAndReceiveAsync(request);
+		return (this.job == Job.SEND) ? this.template.sendAsync(request).thenApply((sent) -> request)
+				: this.template.sendAndReceiveAsync(request);
 	}
 
 	@Override
