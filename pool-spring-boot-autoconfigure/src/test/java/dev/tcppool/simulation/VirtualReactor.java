@@ -59,7 +59,7 @@ final class VirtualReactor implements Reactor {
 	@Override
 	public void afterPoll(Runnable task) {
 		this.polls++;
-		add(POLL_NANOS, task);
+		add(POLL_NANOS, () -> execute(task));
 	}
 
 	@Override
