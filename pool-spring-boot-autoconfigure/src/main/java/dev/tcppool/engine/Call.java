@@ -81,7 +81,7 @@ abstract class Call {
 		this.engine = engine;
 		this.kind = kind;
 		this.options = options;
-		this.start = engine.startOfCall();
+		this.start = engine.startOfCall(timeout);
 		this.deadline = this.start + timeout;
 		this.due = this.deadline;
 	}

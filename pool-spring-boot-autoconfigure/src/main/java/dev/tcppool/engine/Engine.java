@@ -28,6 +28,8 @@ final class Engine {
 
 	private static final int CALLS_PER_READING = 16;
 
+	private static final long MIN_TIMEOUT_TO_SHARE = Limits.seconds(5);
+
 	private static final long AFTER_A_FAULT = Limits.millis(20);
 
 	final String name;
@@ -172,12 +174,13 @@ final class Engine {
 	}
 
 	/**
-	 * Tells the time for a new call, on any thread. Calls that callbacks make in a row on
-	 * the reactor share a reading, which would otherwise be a tenth of their cost. That
-	 * can only bring a deadline forward, by the time that those callbacks take.
+	 * Tells the time for a new call, on any thread. Calls that callbacks make on the
+	 * reactor before one turn share a reading, which would otherwise be a tenth of their
+	 * cost. That brings a deadline forward by part of a turn, so it is not for short
+	 * timeouts.
 	 */
-	long startOfCall() {
-		if (!this.reactor.inReactor()) {
+	long startOfCall(long timeout) {
+		if (timeout < MIN_TIMEOUT_TO_SHARE || !this.reactor.inReactor()) {
 			return this.reactor.nanoTime();
 		}
 		if (this.arrivals == null || this.sharesLeft == 0) {
@@ -278,6 +281,7 @@ final class Engine {
 		catch (Throwable ex) {
 			// The reactor logs it. No caller would wake us for the calls that are left.
 			this.reactor.schedule(this.requestTurn, AFTER_A_FAULT);
+			this.deliveries.release();
 			throw ex;
 		}
 		finally {

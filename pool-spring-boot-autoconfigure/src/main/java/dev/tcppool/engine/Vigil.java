@@ -8,7 +8,8 @@ package dev.tcppool.engine;
  */
 final class Vigil {
 
-	private static final long MAX_PAUSE = 30_000;
+	/** About what two changes of thread cost. */
+	private static final long MAX_PAUSE = 20_000;
 
 	/** Both the wait for a reply and the wait for the next call have to be short. */
 	private static final int SHORT_PAUSES_NEEDED = 2;

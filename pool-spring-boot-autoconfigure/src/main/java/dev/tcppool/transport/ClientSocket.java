@@ -16,16 +16,10 @@ final class ClientSocket extends NioSocketChannel {
 	 * Gives the kernel what it takes at once, unless earlier bytes are still queued.
 	 * @param bytes left with the rest as readable
 	 */
-	void offer(ByteBuf bytes) {
+	void offer(ByteBuf bytes) throws IOException {
 		ChannelOutboundBuffer queued = unsafe().outboundBuffer();
-		if (queued == null || queued.totalPendingWriteBytes() > 0) {
-			return;
-		}
-		try {
-			bytes.readBytes(javaChannel(), bytes.readableBytes());
-		}
-		catch (IOException ex) {
-			// Netty tries the same bytes next, and reports the failure in its usual way.
+		if (queued != null && queued.totalPendingWriteBytes() == 0) {
+			bytes.skipBytes(javaChannel().write(FrameReader.view(bytes)));
 		}
 	}
 

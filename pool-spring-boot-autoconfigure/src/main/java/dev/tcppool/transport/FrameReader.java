@@ -56,7 +56,7 @@ public final class FrameReader {
 
 	/**
 	 * Shows a buffer's readable bytes without copying them.
-	 * @param bytes what Netty read
+	 * @param bytes the buffer
 	 * @return a view that is valid until the buffer is used or released
 	 */
 	public static ByteBuffer view(ByteBuf bytes) {

@@ -31,6 +31,11 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	/** Time to read the peer's last words, such as a TLS alert, after a write failed. */
 	private static final long LAST_READ_MILLIS = 100;
 
+	/**
+	 * A larger buffer may be the first of several, which Netty gathers into one write.
+	 */
+	private static final int MAX_AT_ONCE = 8 * 1024;
+
 	private final EventLoop loop;
 
 	private final Dial dial;
@@ -94,12 +99,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	@Override
 	public void write(ByteBuf bytes, @Nullable Runnable whenSent) {
 		ClientSocket channel = channel();
-		if (whenSent == null && this.dial.tls() == null) {
-			channel.offer(bytes);
-			if (!bytes.isReadable()) {
-				bytes.release();
-				return;
-			}
+		if (whenSent == null && writeAtOnce(bytes)) {
+			bytes.release();
+			return;
 		}
 		this.unflushed = true;
 		if (whenSent == null) {
@@ -114,6 +116,19 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 				broken(done.cause());
 			}
 		});
+	}
+
+	private boolean writeAtOnce(ByteBuf bytes) {
+		if (this.dial.tls() != null || bytes.readableBytes() > MAX_AT_ONCE) {
+			return false;
+		}
+		try {
+			channel().offer(bytes);
+		}
+		catch (IOException ex) {
+			broken(ex);
+		}
+		return !bytes.isReadable();
 	}
 
 	@Override

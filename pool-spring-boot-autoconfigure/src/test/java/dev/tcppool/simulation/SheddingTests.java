@@ -2,15 +2,11 @@ package dev.tcppool.simulation;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 import dev.tcppool.PooledTcpTemplate;
-import dev.tcppool.engine.Pool;
-import dev.tcppool.engine.Resources;
 
 import static dev.tcppool.simulation.World.MILLI;
 import static dev.tcppool.simulation.World.SECOND;
@@ -19,21 +15,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Overload on a virtual clock. Each instance has one connection and takes 20 ms a call.
  */
-class SheddingTests {
+class SheddingTests extends AbstractEchoTests {
 
 	private static final String HEALTHY = "127.0.0.1:1";
 
 	private static final String HUNG = "127.0.0.1:2";
-
-	private final VirtualReactor reactor = new VirtualReactor();
-
-	private Pool pool;
-
-	@AfterEach
-	void stop() {
-		this.pool.beginStop(true);
-		this.reactor.runFor(60 * SECOND);
-	}
 
 	@Test
 	void aLastingOverloadKeepsTheServerBusyAndIsOverSoonAfterItEnds() {
@@ -60,10 +46,7 @@ class SheddingTests {
 	}
 
 	private PooledTcpTemplate start(String... addresses) {
-		this.reactor.network = (dial, listener) -> new EchoLink(this.reactor, listener,
-				(dial.port() == 1) ? 20 * MILLI : 3600 * SECOND);
-		this.pool = new Pool("simulated", (settings) -> settings.addresses(addresses).maxPerInstance(1),
-				new Resources(this.reactor, this.reactor::execute, VirtualReactor::runAtOnce, new SplittableRandom(1)));
+		createPool((port) -> (port == 1) ? 20 * MILLI : 3600 * SECOND, addresses);
 		return this.pool.template();
 	}
 

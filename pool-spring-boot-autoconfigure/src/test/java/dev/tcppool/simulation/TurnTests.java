@@ -7,15 +7,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import dev.tcppool.PooledTcpTemplate;
-import dev.tcppool.engine.Pool;
-import dev.tcppool.engine.Resources;
 
 import static dev.tcppool.simulation.World.MILLI;
 import static dev.tcppool.simulation.World.SECOND;
@@ -26,19 +23,9 @@ import static org.assertj.core.api.Assumptions.assumeThat;
  * What the engine's shortcuts may cost in time and CPU, on a virtual clock and with one
  * connection.
  */
-class TurnTests {
+class TurnTests extends AbstractEchoTests {
 
 	private static final long MICRO = 1_000;
-
-	private final VirtualReactor reactor = new VirtualReactor();
-
-	private Pool pool;
-
-	@AfterEach
-	void stop() {
-		this.pool.beginStop(true);
-		this.reactor.runFor(60 * SECOND);
-	}
 
 	@Test
 	void theReactorStaysAwakeForQuickCallsAndSleepsOnceTheyStop() {
@@ -53,7 +40,7 @@ class TurnTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "10,100", "100,110" })
+	@CsvSource({ "10,40", "25,50", "100,110" })
 	void theReactorSleepsBetweenCallsThatAreSparseOrSlow(long latency, long interval) {
 		PooledTcpTemplate template = start(latency * MICRO);
 		int polls = this.reactor.polls();
@@ -87,12 +74,22 @@ class TurnTests {
 
 	@Test
 	void aCallThatIsRefusedLeavesItsTimeToNoLaterOne() {
-		PooledTcpTemplate template = start(MILLI).withTimeout(Duration.ofMillis(100));
+		PooledTcpTemplate template = start(MILLI);
 		assertThat(template.sendAndReceiveAsync("\uD800")).isCompletedExceptionally();
-		this.reactor.runFor(SECOND);
+		this.reactor.runFor(20 * SECOND);
 		CompletableFuture<String> call = template.sendAndReceiveAsync("a");
 		this.reactor.runFor(2 * MILLI);
 		assertThat(call).isCompletedWithValue("a");
+	}
+
+	@Test
+	void aSlowCallbackTakesNoTimeFromAShortCallThatItMakesAfterwards() {
+		PooledTcpTemplate template = start(MILLI);
+		template.sendAndReceiveAsync("before");
+		this.reactor.stall(400 * MILLI);
+		CompletableFuture<String> call = template.withTimeout(Duration.ofMillis(300)).sendAndReceiveAsync("after");
+		this.reactor.runFor(3 * MILLI);
+		assertThat(call).isCompletedWithValue("after");
 	}
 
 	@ParameterizedTest
@@ -120,9 +117,7 @@ class TurnTests {
 	}
 
 	private PooledTcpTemplate start(long latency) {
-		this.reactor.network = (dial, listener) -> new EchoLink(this.reactor, listener, latency);
-		this.pool = new Pool("simulated", (settings) -> settings.addresses("127.0.0.1:1").maxPerInstance(1),
-				new Resources(this.reactor, this.reactor::execute, VirtualReactor::runAtOnce, new SplittableRandom(1)));
+		createPool((port) -> latency, "127.0.0.1:1");
 		this.pool.start();
 		this.reactor.runFor(SECOND);
 		return this.pool.template();

@@ -102,6 +102,13 @@ final class VirtualReactor implements Reactor {
 		return this.timers;
 	}
 
+	/**
+	 * Lets time pass in which no event is due, as inside a slow task.
+	 */
+	void stall(long nanos) {
+		this.now += nanos;
+	}
+
 	void runFor(long nanos) {
 		long end = this.now + nanos;
 		runTasks();

@@ -28,7 +28,7 @@ class ClientSocketTests {
 				ByteBuf third = oneByte(3);
 				socket.offer(third);
 				socket.writeAndFlush(third);
-				socket.close();
+				return socket.close();
 			}).sync();
 			try (Socket peer = server.accept()) {
 				assertThat(peer.getInputStream().readAllBytes()).containsExactly(1, 2, 3);

@@ -109,14 +109,11 @@ final class Targets {
 
 	/**
 	 * Callers reuse their request, so the payloads are the reply and, for a call that
-	 * returns before it is written or that gets a generated id, its own copy of the
-	 * request.
+	 * returns before it is written, the copy that it must take of the request.
 	 */
 	private static double overhead(Result result) {
 		int array = (16 + result.cell().size() + 7) / 8 * 8;
-		boolean copies = result.cell().callers().kind() == Callers.Kind.ASYNC
-				|| result.cell().settings().values().containsKey("correlation.generate");
-		return result.median(Sample::bytes) - array * (copies ? 2 : 1);
+		return result.median(Sample::bytes) - array * ((result.cell().callers().kind() == Callers.Kind.ASYNC) ? 2 : 1);
 	}
 
 	private Stream<Result> find(List<Contender> contenders, Callers callers) {

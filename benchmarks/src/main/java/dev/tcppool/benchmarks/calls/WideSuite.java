@@ -119,7 +119,8 @@ public final class WideSuite implements Suite {
 		if (!async) {
 			cells.add(new Cell("commons-pool2", SocketPoolClient.class, settings, row.callers(), row.size()));
 		}
-		if (!settings.values().containsKey("framing.type") && !settings.get(Job.SETTING, "").matches("SEND|EXECUTE")) {
+		if (!settings.values().containsKey("framing.type")
+				&& !settings.get(Job.SETTING, "").equals(Job.EXECUTE.name())) {
 			// A second loop pays only where there is much to copy or encrypt.
 			int loops = (row.size() > 8_192 || settings.values().containsKey(SelfSigned.SETTING)) ? 2 : 1;
 			cells.add(new Cell("fixed-channel-pool", ChannelPoolClient.class, settings.with("loops", loops),
@@ -147,7 +148,7 @@ public final class WideSuite implements Suite {
 
 	private static List<String> compare(Result ours, Result peer) {
 		return List.of(Table.ratio(ours.rate() / peer.rate()),
-				peer.trails(ours) ? "ahead" : ours.trails(peer) ? "**behind**" : "level");
+				ours.leads(peer) ? "ahead" : ours.trails(peer) ? "**behind**" : "level");
 	}
 
 	private record Row(String name, Servers servers, Callers callers, int size) {

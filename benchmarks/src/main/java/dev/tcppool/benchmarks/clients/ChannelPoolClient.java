@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Netty's {@link FixedChannelPool} for each instance, with no timeouts and no health
- * check on release. Settings: {@code loops}, a {@link Job} of one exchange, and a key
+ * check on release. Settings: {@code loops}, a {@link Job} of one message, and a key
  * store.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -68,6 +68,20 @@ public final class ChannelPoolClient implements Client {
 				return;
 			}
 			Channel channel = acquired.getNow();
+			if (this.job == Job.SEND) {
+				channel.writeAndFlush(NettyParts.lengthFrame(channel, request)).addListener((written) -> {
+					pool.release(channel);
+					if (written.isSuccess()) {
+						// At once, a caller who sends again from the callback would
+						// recurse.
+						channel.eventLoop().execute(() -> reply.complete(request));
+					}
+					else {
+						reply.completeExceptionally(written.cause());
+					}
+				});
+				return;
+			}
 			((Replies) channel.pipeline().last()).waiting = new Waiting(pool, reply);
 			channel.writeAndFlush(NettyParts.lengthFrame(channel, request), channel.voidPromise());
 		});

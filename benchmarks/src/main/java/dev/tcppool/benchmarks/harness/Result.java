@@ -15,6 +15,8 @@ public record Result(Cell cell, List<Sample> samples) {
 	public static final List<String> HEADINGS = List.of("Calls/s", "Spread", "CPU µs/call", "Bytes/call", "p50 µs",
 			"p99 µs", "p99.9 µs");
 
+	static final int ROUNDS_TO_TRIM = 5;
+
 	public double rate() {
 		return median(Sample::rate);
 	}
@@ -31,17 +33,26 @@ public record Result(Cell cell, List<Sample> samples) {
 	 */
 	public double spread() {
 		double[] rates = sorted(Sample::rate);
-		int skipped = (rates.length >= 5) ? 1 : 0;
+		int skipped = (rates.length >= ROUNDS_TO_TRIM) ? 1 : 0;
 		return (rates[rates.length - 1 - skipped] - rates[skipped]) / 2 / rate();
 	}
 
 	/**
-	 * Tells whether a gap is more than noise: the two spreads together, and at least 5%.
-	 * @param other a result of the same run
-	 * @return true if this is clearly the slower
+	 * Tells whether this is slower by more than noise. An unsteady client cannot hide
+	 * behind its own spread, which excuses at most 10%.
+	 * @param peer a result of the same run
+	 * @return true if this is behind
 	 */
-	public boolean trails(Result other) {
-		return rate() * (1 + Math.max(0.05, spread() + other.spread())) < other.rate();
+	public boolean trails(Result peer) {
+		return rate() * (1 + Math.min(noise(peer), 0.1)) < peer.rate();
+	}
+
+	public boolean leads(Result peer) {
+		return rate() > peer.rate() * (1 + noise(peer));
+	}
+
+	private double noise(Result peer) {
+		return Math.max(0.05, spread() + peer.spread());
 	}
 
 	public String spreadText() {

@@ -52,7 +52,9 @@ public final class Runner implements AutoCloseable {
 	}
 
 	public String method() {
-		return "Medians of %d interleaved rounds of %s s.%s".formatted(this.rounds, this.seconds, this.steal.summary());
+		return "Medians of %d interleaved rounds of %s s. The spread is half their range%s.%s".formatted(this.rounds,
+				this.seconds, (this.rounds >= Result.ROUNDS_TO_TRIM) ? ", without the best and the worst" : "",
+				this.steal.summary());
 	}
 
 	/**

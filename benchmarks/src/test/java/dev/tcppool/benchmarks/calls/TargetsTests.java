@@ -39,6 +39,14 @@ class TargetsTests {
 	}
 
 	@Test
+	void aWideSpreadExcusesNoWideGap() {
+		assertThat(new Targets(List.of(result(Contender.PIPELINED, 50, 60, 75, 90, 100),
+				result(Contender.NETTY_SHARED_1, 86, 100, 114)))
+			.table()
+			.toString()).containsPattern("0.75×.*missed");
+	}
+
+	@Test
 	void aTargetWhosePeerDidNotRunIsNotListed() {
 		assertThat(new Targets(List.of(result(Contender.EXCLUSIVE, 100))).table().toString()).doesNotContain("×");
 	}
