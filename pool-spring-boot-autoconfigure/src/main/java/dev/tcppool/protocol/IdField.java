@@ -1,6 +1,9 @@
 package dev.tcppool.protocol;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 import org.jspecify.annotations.Nullable;
@@ -10,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * cheaper to hash than a buffer.
  */
 class IdField implements Correlation {
+
+	private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
 	final int offset;
 
@@ -35,7 +40,7 @@ class IdField implements Correlation {
 			return ByteBuffer.wrap(Arrays.copyOfRange(request, this.offset, this.offset + this.length));
 		}
 		if (this.length == Integer.BYTES) {
-			return ByteBuffer.wrap(request).getInt(this.offset);
+			return (int) INT.get(request, this.offset);
 		}
 		long id = 0;
 		for (int i = 0; i < this.length; i++) {

@@ -53,6 +53,10 @@ public final class Options {
 	@Option(names = "--warmup", description = "Most seconds of warm-up for a cell. It ends once the JIT is quiet.")
 	private @Nullable Double warmup;
 
+	@Option(names = "--patience",
+			description = "Most seconds that a suite spends on rounds that a hypervisor disturbed. Default: 300.")
+	private @Nullable Double patience;
+
 	@Option(names = "--set", paramLabel = "KEY=VALUE",
 			description = "A property of tcp-pool's service, such as mode=pipelined, or a whole tcp-pool.* key.")
 	private Map<String, String> properties = new LinkedHashMap<>();
@@ -102,6 +106,10 @@ public final class Options {
 
 	public double warmup(double usual) {
 		return atLeast(0, Objects.requireNonNullElse(this.warmup, this.brief ? 0 : usual), "--warmup");
+	}
+
+	double patience() {
+		return atLeast(0, Objects.requireNonNullElse(this.patience, this.brief ? 0.0 : 300), "--patience");
 	}
 
 	public Map<String, String> properties() {

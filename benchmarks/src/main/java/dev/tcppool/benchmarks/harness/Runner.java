@@ -23,7 +23,7 @@ public final class Runner implements AutoCloseable {
 
 	private final Map<String, Child> forks = new HashMap<>();
 
-	private final Steal steal = new Steal();
+	private final Steal steal;
 
 	private final Options options;
 
@@ -46,6 +46,7 @@ public final class Runner implements AutoCloseable {
 	public Runner(Options options, Report report, int rounds, double seconds, double warmup) {
 		this.options = options;
 		this.report = report;
+		this.steal = new Steal(options.patience());
 		this.rounds = options.rounds(rounds);
 		this.seconds = options.seconds(seconds);
 		this.warmup = options.warmup(warmup);
@@ -115,7 +116,7 @@ public final class Runner implements AutoCloseable {
 			this.steal.roundBegins();
 			sample = sample(cell, this.seconds);
 		}
-		while (sample.failure() == null && !this.options.brief() && this.steal.spoiledTheRound());
+		while (sample.failure() == null && this.steal.spoiledTheRound());
 		return sample;
 	}
 

@@ -18,7 +18,7 @@ final class Steal {
 	private static final double TOLERATED = 0.02;
 
 	/** Keeps a suite bounded on a machine that is never quiet. */
-	private static final long BUDGET_NANOS = 300_000_000_000L;
+	private final double patienceNanos;
 
 	private long began;
 
@@ -30,6 +30,10 @@ final class Steal {
 
 	private int kept;
 
+	Steal(double patienceSeconds) {
+		this.patienceNanos = patienceSeconds * 1e9;
+	}
+
 	void roundBegins() throws IOException {
 		this.began = System.nanoTime();
 		this.stolenBefore = stolenNanos();
@@ -40,7 +44,7 @@ final class Steal {
 		if (stolenNanos() - this.stolenBefore <= TOLERATED * length * Runtime.getRuntime().availableProcessors()) {
 			return false;
 		}
-		if (this.spent >= BUDGET_NANOS) {
+		if (this.spent >= this.patienceNanos) {
 			this.kept++;
 			return false;
 		}
@@ -50,8 +54,9 @@ final class Steal {
 	}
 
 	String summary() {
-		return (this.repeated == 0) ? "" : " A hypervisor disturbed %d rounds, of which %d were timed again."
-			.formatted(this.repeated + this.kept, this.repeated);
+		return (this.repeated + this.kept == 0) ? ""
+				: " A hypervisor disturbed %d rounds, of which %d were timed again."
+					.formatted(this.repeated + this.kept, this.repeated);
 	}
 
 	private static long stolenNanos() throws IOException {
