@@ -33,6 +33,14 @@ public interface Link {
 	void shutdownOutput();
 
 	/**
+	 * Stops or resumes reading, on a link that has opened. While it is paused, the
+	 * listener hears neither {@code read} nor {@code closed}, unless {@link #close()} is
+	 * called. Afterwards it gets all that the peer sent, and only then {@code closed}.
+	 * @param paused false to resume
+	 */
+	void pauseReading(boolean paused);
+
+	/**
 	 * Says that this link counts as a failed dial, so that the host's other addresses go
 	 * first next time.
 	 */

@@ -1,7 +1,10 @@
 package dev.tcppool.transport;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -9,6 +12,7 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -46,13 +50,28 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	private final Connector connector;
 
+	/**
+	 * What came in spite of a pause: the rest of a TLS read, or all that the kernel had
+	 * when the connection ended.
+	 */
+	private final Queue<byte[]> held = new ArrayDeque<>(0);
+
 	private @Nullable ClientSocket channel;
 
 	private @Nullable Throwable failure;
 
 	private boolean unflushed;
 
+	private boolean paused;
+
+	private boolean readLately;
+
 	private boolean closing;
+
+	private boolean closed;
+
+	/** The listener has called {@link #close()}, and wants no more input. */
+	private boolean abandoned;
 
 	private boolean peerHasClosed;
 
@@ -146,12 +165,36 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	}
 
 	@Override
+	public void pauseReading(boolean paused) {
+		if (this.paused == paused || this.abandoned) {
+			return;
+		}
+		this.paused = paused;
+		if (!this.closing && this.failure == null) {
+			channel().config().setAutoRead(!paused && this.held.isEmpty());
+		}
+		if (!paused) {
+			this.loop.execute(this::catchUp);
+		}
+	}
+
+	@Override
 	public void avoidAddress() {
 		this.connector.avoidAddress();
 	}
 
 	@Override
 	public void close() {
+		this.abandoned = true;
+		this.paused = false;
+		this.held.clear();
+		if (this.closed) {
+			reportClosed();
+		}
+		closeChannel();
+	}
+
+	private void closeChannel() {
 		if (this.closing) {
 			return;
 		}
@@ -169,7 +212,14 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	public void channelRead(ChannelHandlerContext context, Object message) {
 		ByteBuf bytes = (ByteBuf) message;
 		try {
-			if (!this.closing) {
+			if (this.closing) {
+				return;
+			}
+			this.readLately = true;
+			if (this.paused || !this.held.isEmpty()) {
+				this.held.add(ByteBufUtil.getBytes(bytes));
+			}
+			else {
 				this.listener.read(FrameReader.view(bytes));
 			}
 		}
@@ -198,7 +248,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		else if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {
 			// Data that came with the notification is still on its way up the pipeline.
 			this.peerHasClosed = true;
-			this.loop.execute(this::close);
+			this.loop.execute(this::closeChannel);
 		}
 	}
 
@@ -213,14 +263,28 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		}
 		else if (this.failure == null && !this.closing) {
 			this.failure = cause;
-			this.loop.schedule(this::close, LAST_READ_MILLIS, TimeUnit.MILLISECONDS);
+			// No more can come than the kernel has, so a pause need not hold it there.
+			channel().config().setAutoRead(true);
+			closeOnceQuiet();
 		}
+	}
+
+	private void closeOnceQuiet() {
+		this.readLately = false;
+		this.loop.schedule(() -> {
+			if (this.readLately) {
+				closeOnceQuiet();
+			}
+			else {
+				closeChannel();
+			}
+		}, LAST_READ_MILLIS, TimeUnit.MILLISECONDS);
 	}
 
 	private void fail(Throwable cause) {
 		if (!this.closing) {
 			this.failure = cause;
-			close();
+			closeChannel();
 		}
 		else if (cause instanceof SSLException) {
 			// Netty closes the channel first, and only then passes on the peer's alert.
@@ -230,14 +294,29 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	private void reportClosed() {
 		this.closing = true;
-		this.loop.execute(() -> {
-			if (!this.reported) {
-				this.reported = true;
-				// Netty's own message has a dump of all that it read.
-				this.listener.closed((this.failure instanceof NotSslRecordException)
-						? new SSLException("not an SSL/TLS record") : this.failure);
-			}
-		});
+		this.closed = true;
+		this.loop.execute(this::catchUp);
+	}
+
+	/**
+	 * Tells the listener what it has missed, for as long as it does not pause.
+	 */
+	private void catchUp() {
+		while (!this.paused && !this.held.isEmpty()) {
+			this.listener.read(ByteBuffer.wrap(this.held.remove()));
+		}
+		if (this.paused || this.reported) {
+			return;
+		}
+		if (this.closed) {
+			this.reported = true;
+			// Netty's own message has a dump of all that it read.
+			this.listener.closed((this.failure instanceof NotSslRecordException)
+					? new SSLException("not an SSL/TLS record") : this.failure);
+		}
+		else if (!this.closing) {
+			channel().config().setAutoRead(true);
+		}
 	}
 
 	private ClientSocket channel() {

@@ -53,6 +53,10 @@ final class EchoLink implements Link {
 	}
 
 	@Override
+	public void pauseReading(boolean paused) {
+	}
+
+	@Override
 	public void avoidAddress() {
 	}
 

@@ -253,6 +253,10 @@ final class SimulatedLink implements Link {
 	}
 
 	@Override
+	public void pauseReading(boolean paused) {
+	}
+
+	@Override
 	public void avoidAddress() {
 		// A simulated server has one address.
 	}
