@@ -89,18 +89,6 @@ public final class TcpServerAutoConfiguration {
 	}
 
 	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnClass(name = "org.springframework.cloud.client.serviceregistry.Registration")
-	static class RegistrationConfiguration {
-
-		@Bean
-		TcpServerRegistration tcpServerRegistration(TcpServerLifecycle lifecycle,
-				ConfigurableApplicationContext context) {
-			return new TcpServerRegistration(lifecycle, context);
-		}
-
-	}
-
-	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
 	static class HealthConfiguration {
 

@@ -36,7 +36,8 @@ class TcpServerRegistrationTests {
 	private final Registrar registrar = new Registrar(this.entry);
 
 	private final ApplicationContextRunner server = new ApplicationContextRunner()
-		.withConfiguration(AutoConfigurations.of(TcpServerAutoConfiguration.class))
+		.withConfiguration(
+				AutoConfigurations.of(TcpServerAutoConfiguration.class, TcpServerRegistrationAutoConfiguration.class))
 		.withPropertyValues("tcp-pool.server.address=127.0.0.1", "tcp-pool.server.port=0")
 		.withBean(TcpHandler.class, () -> (request) -> request);
 
