@@ -18,8 +18,13 @@ public final class FrameReader {
 
 	private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-	/** A larger buffer is left to the collector when it falls empty. */
-	private static final int KEPT_CAPACITY = 16 * 1024;
+	private static final int MIN_CAPACITY = 256;
+
+	/** More bytes than this may be the start of a large frame. */
+	private static final int FEW = 8 * 1024;
+
+	/** Room behind the largest frame, for its header and the read that completes it. */
+	private static final int LAST_READ = 512 * 1024;
 
 	private static final int HEADER_ALLOWANCE = 64 * 1024;
 
@@ -36,6 +41,7 @@ public final class FrameReader {
 
 	private ByteBuffer input = NOTHING;
 
+	/** Serves the next large frame, unless the collector has wanted it. */
 	private @Nullable WeakReference<ByteBuffer> spare;
 
 	/** Bytes ahead that are known to be padding, so that none is measured twice. */
@@ -140,11 +146,19 @@ public final class FrameReader {
 		if (this.input != this.kept && this.input.hasRemaining()) {
 			append(this.input);
 		}
-		else if (!this.kept.hasRemaining() && this.kept.capacity() > KEPT_CAPACITY) {
-			this.spare = new WeakReference<>(this.kept);
-			this.kept = NOTHING;
+		else if (this.kept.capacity() > mostFor(this.kept.remaining())) {
+			shrink();
 		}
 		this.input = this.kept;
+	}
+
+	/**
+	 * Counts the memory that the reader keeps from the collector. After {@link #keepRest}
+	 * that is at most 16 times {@link #buffered}, or 256 bytes.
+	 * @return 0 between frames
+	 */
+	public int held() {
+		return this.kept.capacity();
 	}
 
 	/**
@@ -222,20 +236,50 @@ public final class FrameReader {
 	}
 
 	/**
-	 * Leaves at least a third free, which keeps the copying linear in the bytes received.
+	 * Leaves at least a third free, which keeps the copying linear in the bytes received,
+	 * but no more than the largest frame can use.
 	 */
 	private void makeRoom(int needed) {
-		long enough = needed + needed / 2L;
+		long largest = (long) this.maxFrameSize + LAST_READ;
+		long ceiling = (needed <= largest) ? largest : Integer.MAX_VALUE - 8;
+		long enough = Math.min(needed + needed / 2L, ceiling);
 		if (this.kept.capacity() >= enough) {
 			this.kept.compact().flip();
 			return;
 		}
-		ByteBuffer larger = (this.spare != null) ? this.spare.get() : null;
-		this.spare = null;
-		if (larger == null || larger.capacity() < enough) {
-			larger = ByteBuffer.allocate((int) Math.min(Math.max(256, 2L * needed), Integer.MAX_VALUE - 8));
+		ByteBuffer larger = spare();
+		if (larger.capacity() >= enough && larger.capacity() <= mostFor(needed)) {
+			this.spare = null;
+		}
+		else {
+			larger = allocate(Math.min(2L * needed, ceiling));
 		}
 		this.kept = larger.clear().put(this.kept).flip();
+	}
+
+	private void shrink() {
+		ByteBuffer large = this.kept;
+		this.kept = large.hasRemaining() ? allocate(2L * large.remaining()).put(large).flip() : NOTHING;
+		if (large.capacity() > spare().capacity()) {
+			this.spare = new WeakReference<>(large);
+		}
+	}
+
+	private ByteBuffer spare() {
+		ByteBuffer spare = (this.spare != null) ? this.spare.get() : null;
+		return (spare != null) ? spare : NOTHING;
+	}
+
+	/**
+	 * The largest buffer that so many bytes may occupy. It is generous to a large frame,
+	 * which then moves to the spare buffer early, while there is little to copy.
+	 */
+	private static long mostFor(int bytes) {
+		return (bytes == 0) ? 0 : Math.max(MIN_CAPACITY, bytes * ((bytes > FEW) ? 16L : 4L));
+	}
+
+	private static ByteBuffer allocate(long capacity) {
+		return ByteBuffer.allocate((int) Math.max(MIN_CAPACITY, capacity));
 	}
 
 }

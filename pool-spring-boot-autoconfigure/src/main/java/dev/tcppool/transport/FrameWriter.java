@@ -24,10 +24,12 @@ public final class FrameWriter implements Framing.Output {
 
 	private static final int MIN_STAGED = 256;
 
+	private static final byte[] EMPTY = {};
+
 	private final List<ByteBuf> chunks = new ArrayList<>(2);
 
 	/** The bytes that follow the chunks. */
-	private byte[] stage = {};
+	private byte[] stage = EMPTY;
 
 	private int staged;
 
@@ -147,10 +149,12 @@ public final class FrameWriter implements Framing.Output {
 	}
 
 	/**
-	 * Drops what was collected and frees all memory. Every writer must end with this.
+	 * Drops what was collected and frees all memory. Every writer must end with this, and
+	 * may be used again after it.
 	 */
 	public void discard() {
 		truncate(0);
+		this.stage = EMPTY;
 		if (this.shuttle != null) {
 			this.shuttle.release();
 			this.shuttle = null;
@@ -190,7 +194,11 @@ public final class FrameWriter implements Framing.Output {
 		return ByteBufAllocator.DEFAULT.directBuffer(capacity);
 	}
 
-	private void truncate(int newSize) {
+	/**
+	 * Drops what was collected beyond a size.
+	 * @param newSize an earlier {@link #size}, since the last {@link #drainTo}
+	 */
+	public void truncate(int newSize) {
 		int unstaged = Math.min(this.staged, this.size - newSize);
 		this.staged -= unstaged;
 		this.size -= unstaged;
