@@ -11,7 +11,6 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.ResolvableType;
@@ -127,9 +126,9 @@ class BindingFuzzTests {
 			context.refresh();
 			return build.apply(context);
 		}
-		catch (FailureAnalyzedException ex) {
+		catch (SettingsException ex) {
 			assertThat(ex.getMessage()).as("the key, for %s", properties).containsPattern("tcp-pool\\.|TCPPOOL_");
-			assertThat(ex.analysis().getAction()).as("the fix, for %s", properties).isNotBlank();
+			assertThat(ex.action()).as("the fix, for %s", properties).isNotBlank();
 			return REPORTED;
 		}
 		catch (RuntimeException ex) {

@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ClassUtils;
@@ -124,6 +124,11 @@ final class ApplicationBeans {
 		return this.context.getBean(name, Executor.class);
 	}
 
+	boolean hasOwnAvailability() {
+		return this.context.getBeanNamesForType(ApplicationAvailability.class).length > this.context
+			.getBeanNamesForType(PoolAvailability.class).length;
+	}
+
 	void reserveBalancers(Set<String> names) {
 		this.namedBalancers.addAll(names);
 	}
@@ -166,7 +171,7 @@ final class ApplicationBeans {
 		return List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.context, type));
 	}
 
-	private FailureAnalyzedException noSuchBean(Section section, String key, String name, Class<?> type,
+	private SettingsException noSuchBean(Section section, String key, String name, Class<?> type,
 			List<String> builtIn) {
 		return section.problem(key,
 				"cannot be " + Spelling.quote(name) + ": it is not built in, and no " + type.getSimpleName()

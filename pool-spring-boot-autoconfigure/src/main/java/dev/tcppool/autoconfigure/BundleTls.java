@@ -9,7 +9,6 @@ import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.ssl.SslOptions;
@@ -47,7 +46,7 @@ final class BundleTls {
 			});
 		}
 		catch (IllegalStateException ex) {
-			FailureAnalyzedException report = section.problem(key,
+			SettingsException report = section.problem(key,
 					"names a bundle that cannot be loaded: " + NestedExceptionUtils.getMostSpecificCause(ex),
 					"Check the files and passwords of " + Spelling.quote(name) + " under spring.ssl.bundle.");
 			report.initCause(ex);

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -198,7 +197,7 @@ final class ClientSettings {
 						names.add(name);
 					}
 				}
-				catch (FailureAnalyzedException ex) {
+				catch (SettingsException ex) {
 					// It is reported when its own section is read.
 				}
 			});

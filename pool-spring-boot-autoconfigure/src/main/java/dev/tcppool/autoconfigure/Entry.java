@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.env.PropertySourceInfo;
 import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -122,8 +121,8 @@ record Entry(String name, List<String> words, PropertySource<?> source, int rank
 	}
 
 	/** Makes the start-up report for this property. */
-	FailureAnalyzedException problem(String what, String fix) {
-		return new FailureAnalyzedException(this.name + " " + what + "\n\n    Origin: " + origin(), fix);
+	SettingsException problem(String what, String fix) {
+		return new SettingsException(this.name + " " + what + "\n\n    Origin: " + origin(), fix);
 	}
 
 }

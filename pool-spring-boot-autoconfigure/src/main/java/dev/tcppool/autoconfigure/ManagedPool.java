@@ -8,8 +8,6 @@ import java.util.function.Function;
 
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
-
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpPool;
 import dev.tcppool.TcpPoolCustomizer;
@@ -129,6 +127,11 @@ final class ManagedPool {
 		}
 	}
 
+	boolean isUsable() {
+		Opened opened = this.opened;
+		return opened != null && opened.pool.snapshot().usable();
+	}
+
 	/** Closes the pool and then forgets it; false if someone else does that. */
 	boolean close(Runnable forget) {
 		if (!this.closed.compareAndSet(false, true)) {
@@ -148,11 +151,6 @@ final class ManagedPool {
 			forget.run();
 		}
 		return true;
-	}
-
-	/** Puts a start-up report on one line, for a log or an exception. */
-	static String oneLine(FailureAnalyzedException report) {
-		return (report.getMessage() + "\n" + report.analysis().getAction()).replaceAll("\\.?\\s*\\n\\s*", ". ");
 	}
 
 	/**

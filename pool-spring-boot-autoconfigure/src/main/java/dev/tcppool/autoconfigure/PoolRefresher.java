@@ -9,7 +9,6 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 
 import dev.tcppool.TcpPool;
@@ -108,8 +107,8 @@ final class PoolRefresher {
 		}
 		catch (RuntimeException ex) {
 			// Not thrown on: the refresh has other pools and other listeners to reach.
-			reports.add(consequence + ": "
-					+ ((ex instanceof FailureAnalyzedException report) ? ManagedPool.oneLine(report) : ex.toString()));
+			reports.add(
+					consequence + ": " + ((ex instanceof SettingsException report) ? report.oneLine() : ex.toString()));
 		}
 	}
 

@@ -11,7 +11,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.Assert;
@@ -95,9 +94,17 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 	}
 
 	/** Reads health.critical. */
-	boolean isCritical(String name) {
+	boolean isCritical(String name, boolean ifUnset) {
 		ManagedPool pool = this.pools.get(name);
-		return pool == null || !Boolean.FALSE.equals(pool.section().get("health.critical"));
+		return (pool != null && pool.section().get("health.critical") instanceof Boolean set) ? set : ifUnset;
+	}
+
+	/** Whether every service with health.readiness has a usable instance. */
+	boolean isReady() {
+		return this.pools.values()
+			.stream()
+			.filter((pool) -> Boolean.TRUE.equals(pool.section().get("health.readiness")))
+			.allMatch(ManagedPool::isUsable);
 	}
 
 	@Override
@@ -128,8 +135,8 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		try {
 			return add(name, settings);
 		}
-		catch (FailureAnalyzedException ex) {
-			throw new IllegalArgumentException(ManagedPool.oneLine(ex), ex);
+		catch (SettingsException ex) {
+			throw new IllegalArgumentException(ex.oneLine(), ex);
 		}
 	}
 

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.BeanUtils;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
 
@@ -155,10 +154,10 @@ final class Section {
 	}
 
 	/** Makes the start-up report for a key, which need not be set. */
-	FailureAnalyzedException problem(String name, String what, String fix) {
+	SettingsException problem(String name, String what, String fix) {
 		List<String> keys = within(this.all, name);
 		if (keys.isEmpty()) {
-			return new FailureAnalyzedException(this.prefix + "." + name + " " + what, fix);
+			return new SettingsException(this.prefix + "." + name + " " + what, fix);
 		}
 		Entry entry = Objects.requireNonNull(this.all.get(keys.get(0))).entry;
 		return entry.problem(this.own.containsKey(keys.get(0)) ? what : "(inherited by " + this.prefix + ") " + what,
@@ -166,7 +165,7 @@ final class Section {
 	}
 
 	/** Makes the start-up report from a library message, which starts with a key. */
-	FailureAnalyzedException report(IllegalArgumentException failure) {
+	SettingsException report(IllegalArgumentException failure) {
 		String message = String.valueOf(failure.getMessage());
 		Matcher first = KEY.matcher(message);
 		List<String> involved = KEY.matcher(message)
@@ -184,7 +183,7 @@ final class Section {
 		String fix = (first.lookingAt() && has(first.group()))
 				? "Change " + String.join(" or ", names) + " as described."
 				: "Set the key under " + this.prefix + ", or correct the customizer that sets it.";
-		return new FailureAnalyzedException(description.toString(), fix, failure);
+		return new SettingsException(description.toString(), fix, failure);
 	}
 
 	/** Lists the keys whose values differ from those of another reading. */

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.PlaceholderResolutionException;
 
@@ -88,7 +87,7 @@ final class SectionReader {
 			.anyMatch((from) -> this.keys.find(words.subList(from, words.size())) != null);
 	}
 
-	static FailureAnalyzedException unknown(Entry entry, String nearest, String advice) {
+	static SettingsException unknown(Entry entry, String nearest, String advice) {
 		return entry.problem("is not a known key.",
 				"Did you mean " + nearest + "? Correct or remove the key." + advice);
 	}

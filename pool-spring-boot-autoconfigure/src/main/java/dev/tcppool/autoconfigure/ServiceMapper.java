@@ -45,6 +45,7 @@ final class ServiceMapper implements TcpPoolCustomizer {
 		sizes(builder);
 		new ProtocolMapper(this.section, this.properties, this.customizations).applyTo(builder);
 		sockets(builder);
+		readiness();
 		Mapping.set(this.properties.wireLog(), builder::wireLog);
 		Mapping.set(this.properties.callbacks(),
 				(name) -> Mapping.set(this.beans.callbacks(this.section, name), builder::callbacks));
@@ -184,6 +185,14 @@ final class ServiceMapper implements TcpPoolCustomizer {
 		Mapping.limit(pool.maxIdleTime(), builder::maxIdleTime);
 		Mapping.limit(pool.maxLifetime(), builder::maxLifetime);
 		Mapping.limit(pool.maxUses(), builder::maxUses);
+	}
+
+	private void readiness() {
+		if (Boolean.TRUE.equals(this.properties.health().readiness()) && this.beans.hasOwnAvailability()) {
+			throw this.section.problem("health.readiness",
+					"does not apply: the application has its own ApplicationAvailability bean.",
+					"Remove one of the two. That bean can ask TcpPools.pool(name).snapshot().usable().");
+		}
 	}
 
 	private void sockets(TcpPoolBuilder builder) {

@@ -203,10 +203,13 @@ public record ServiceProperties(@Nullable String serviceId, List<String> address
 	 * The service's part in the application's health.
 	 *
 	 * @param critical Whether the service reports DOWN, rather than UNKNOWN, when it has
-	 * no usable instance.
+	 * no usable instance. By default it does, unless the application's own listing in a
+	 * registry follows its health.
+	 * @param readiness Whether the application is not ready while the service has no
+	 * usable instance.
 	 */
 	@ConfigurationPropertiesSource
-	public record Health(@DefaultValue("true") @Nullable Boolean critical) {
+	public record Health(@Nullable Boolean critical, @DefaultValue("false") @Nullable Boolean readiness) {
 	}
 
 }

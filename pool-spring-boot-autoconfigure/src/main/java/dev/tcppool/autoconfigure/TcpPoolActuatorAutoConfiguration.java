@@ -10,6 +10,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -34,9 +35,10 @@ public final class TcpPoolActuatorAutoConfiguration {
 		@Bean
 		@ConditionalOnEnabledHealthIndicator("tcp-pool")
 		@ConditionalOnMissingBean(name = { "tcpPoolHealthContributor", "tcpPoolHealthIndicator" })
-		TcpPoolHealthContributor tcpPoolHealthContributor(TcpPools pools) {
+		TcpPoolHealthContributor tcpPoolHealthContributor(TcpPools pools, ApplicationContext context) {
+			boolean ifUnset = !OwnListing.followsHealth(context);
 			return new TcpPoolHealthContributor(pools,
-					(name) -> !(pools instanceof PoolRegistry registry) || registry.isCritical(name));
+					(name) -> (pools instanceof PoolRegistry registry) ? registry.isCritical(name, ifUnset) : ifUnset);
 		}
 
 	}

@@ -2,10 +2,12 @@ package dev.tcppool.autoconfigure;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -21,7 +23,7 @@ import dev.tcppool.TcpPools;
  * Defines {@link TcpPools}, and a {@link PooledTcpTemplate} for each service under
  * {@code tcp-pool.services}.
  */
-@AutoConfiguration
+@AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @Conditional(OnTcpPoolEnabled.class)
 @Import(TemplateRegistrar.class)
 @ImportRuntimeHints(TcpPoolRuntimeHints.class)
@@ -37,8 +39,14 @@ public final class TcpPoolAutoConfiguration {
 	}
 
 	@Bean
-	static TemplateRegistrar.Qualifiers tcpTemplateQualifiers(Environment environment) {
-		return new TemplateRegistrar.Qualifiers(environment);
+	static TemplateRegistrar.AtStartup tcpTemplateRegistrar(Environment environment) {
+		return new TemplateRegistrar.AtStartup(environment);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean(value = ApplicationAvailability.class, search = SearchStrategy.CURRENT)
+	PoolAvailability applicationAvailability(ObjectProvider<PoolRegistry> pools) {
+		return new PoolAvailability(pools);
 	}
 
 	@Bean

@@ -22,6 +22,7 @@ final class TcpPoolRuntimeHints implements RuntimeHintsRegistrar {
 		for (String optional : ApplicationBeans.OPTIONAL_CLASSES) {
 			hints.reflection().registerTypeIfPresent(classLoader, optional);
 		}
+		OwnListing.CLASSES.forEach((optional) -> hints.reflection().registerTypeIfPresent(classLoader, optional));
 	}
 
 }

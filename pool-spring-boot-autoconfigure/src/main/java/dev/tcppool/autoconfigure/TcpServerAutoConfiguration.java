@@ -12,7 +12,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.thread.Threading;
@@ -75,7 +74,7 @@ public final class TcpServerAutoConfiguration {
 			throw (names.length == 0)
 					? section.problem("port", "is set, but there is no TcpHandler bean to answer requests.",
 							"Define a dev.tcppool.server.TcpHandler bean, or remove the port.")
-					: new FailureAnalyzedException(
+					: new SettingsException(
 							"The TCP server takes one TcpHandler bean, but there are " + String.join(", ", names) + ".",
 							"Make one of them @Primary.");
 		}

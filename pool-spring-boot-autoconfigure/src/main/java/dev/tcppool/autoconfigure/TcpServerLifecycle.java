@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.env.MapPropertySource;
@@ -66,7 +65,7 @@ final class TcpServerLifecycle implements SmartLifecycle {
 			return port;
 		}
 		catch (UncheckedIOException ex) {
-			FailureAnalyzedException report = this.section.problem("port", "cannot be used. " + ex.getMessage() + ".",
+			SettingsException report = this.section.problem("port", "cannot be used. " + ex.getMessage() + ".",
 					"Stop what listens there, or change tcp-pool.server.port or tcp-pool.server.address.");
 			report.initCause(ex);
 			throw report;

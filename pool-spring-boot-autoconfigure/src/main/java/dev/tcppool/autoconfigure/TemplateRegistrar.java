@@ -1,44 +1,78 @@
 package dev.tcppool.autoconfigure;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-import org.springframework.beans.factory.BeanRegistrar;
-import org.springframework.beans.factory.BeanRegistry;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.AutowireCandidateQualifier;
-import org.springframework.context.aot.AbstractAotProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.Ordered;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpPools;
 
 /**
- * Defines a template bean for each service in the properties.
+ * Defines a template bean for each service in the properties, early enough for the
+ * conditions of other auto-configurations to see it.
  */
-final class TemplateRegistrar implements BeanRegistrar {
+final class TemplateRegistrar implements ImportBeanDefinitionRegistrar {
 
 	private static final String SUFFIX = "TcpTemplate";
 
 	private static final Pattern WORD_BREAK = Pattern.compile("[^\\p{L}\\p{N}]+(.?)");
 
+	private final Environment environment;
+
+	private final DefaultListableBeanFactory beans;
+
+	TemplateRegistrar(Environment environment, BeanFactory beans) {
+		this.environment = environment;
+		this.beans = (DefaultListableBeanFactory) beans;
+	}
+
 	@Override
-	public void register(BeanRegistry registry, Environment environment) {
-		for (String service : new ClientSettings(environment).names()) {
+	public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+		defineMissing();
+	}
+
+	private void defineMissing() {
+		for (String service : new ClientSettings(this.environment).names()) {
 			String bean = beanName(service);
-			if (!registry.containsBean(bean) && !registry.containsBean(service + SUFFIX)) {
-				registry.registerBean(bean, PooledTcpTemplate.class,
-						(spec) -> spec.supplier((context) -> context.bean(TcpPools.class).get(service)));
-				if (!bean.equals(service + SUFFIX)) {
-					registry.registerAlias(bean, service + SUFFIX);
-				}
+			if (!this.beans.containsBean(bean) && !this.beans.containsBean(service + SUFFIX)) {
+				RootBeanDefinition definition = new RootBeanDefinition(PooledTcpTemplate.class,
+						() -> template(service, bean));
+				definition.setAttribute(BeanRegistrationAotProcessor.IGNORE_REGISTRATION_ATTRIBUTE, true);
+				this.beans.registerBeanDefinition(bean, definition);
+				this.beans.registerAlias(bean, service + SUFFIX);
 			}
+			qualify(bean, service);
+			qualify(service + SUFFIX, service);
+		}
+	}
+
+	private PooledTcpTemplate template(String service, String bean) {
+		NamedBeanHolder<TcpPools> pools = this.beans.resolveNamedBean(TcpPools.class);
+		this.beans.registerDependentBean(pools.getBeanName(), bean);
+		return pools.getBeanInstance().get(service);
+	}
+
+	/** An alias would clash with any other bean that has the service's name. */
+	private void qualify(String bean, String service) {
+		if (this.beans.containsBeanDefinition(bean)
+				&& this.beans.getBeanDefinition(bean) instanceof AbstractBeanDefinition definition) {
+			definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, service));
 		}
 	}
 
@@ -48,31 +82,20 @@ final class TemplateRegistrar implements BeanRegistrar {
 	}
 
 	/**
-	 * Gives each template its service's name as a qualifier, which a registrar cannot. An
-	 * alias would clash with any other bean of that name.
+	 * Runs at every start, also of an application that was processed ahead of time. Its
+	 * services are then those of that start, not of the build.
 	 */
-	static final class Qualifiers implements BeanFactoryPostProcessor, PriorityOrdered {
+	static final class AtStartup implements BeanFactoryPostProcessor, PriorityOrdered {
 
 		private final Environment environment;
 
-		Qualifiers(Environment environment) {
+		AtStartup(Environment environment) {
 			this.environment = environment;
 		}
 
 		@Override
 		public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
-			// AOT refuses qualifiers on a registrar's beans. This runs again at start-up.
-			if (Boolean.getBoolean(AbstractAotProcessor.AOT_PROCESSING)) {
-				return;
-			}
-			for (String service : new ClientSettings(this.environment).names()) {
-				for (String bean : List.of(beanName(service), service + SUFFIX)) {
-					if (beans.containsBeanDefinition(bean)
-							&& beans.getBeanDefinition(bean) instanceof AbstractBeanDefinition definition) {
-						definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, service));
-					}
-				}
-			}
+			new TemplateRegistrar(this.environment, beans).defineMissing();
 			beans.clearMetadataCache();
 		}
 

@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.env.PropertiesPropertySourceLoader;
 import org.springframework.boot.env.PropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
@@ -135,11 +134,11 @@ final class Contexts {
 		runner.run((context) -> {
 			assertThat(context).hasFailed();
 			Throwable failure = context.getStartupFailure();
-			while (!(failure instanceof FailureAnalyzedException) && failure.getCause() != null) {
+			while (!(failure instanceof SettingsException) && failure.getCause() != null) {
 				failure = failure.getCause();
 			}
-			assertThat(failure).isInstanceOf(FailureAnalyzedException.class);
-			report.set(failure.getMessage() + "\n" + ((FailureAnalyzedException) failure).analysis().getAction());
+			assertThat(failure).isInstanceOf(SettingsException.class);
+			report.set(failure.getMessage() + "\n" + ((SettingsException) failure).action());
 		});
 		return report.get();
 	}

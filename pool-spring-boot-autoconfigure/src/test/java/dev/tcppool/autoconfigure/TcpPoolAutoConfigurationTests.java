@@ -265,7 +265,7 @@ class TcpPoolAutoConfigurationTests {
 				PooledTcpTemplate template = pools.create("late", (pool) -> pool.addresses(this.first.address()));
 				await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 3);
 				assertThat(template).isSameAs(pools.get("late")).isNotSameAs(pools.pool("late").template());
-				assertThat(pools.isCritical("late")).isFalse();
+				assertThat(pools.isCritical("late", true)).isFalse();
 				assertThat(pools.remove("late")).isTrue();
 				assertThat(pools.remove("late")).isFalse();
 				assertThat(pools.names()).isEmpty();

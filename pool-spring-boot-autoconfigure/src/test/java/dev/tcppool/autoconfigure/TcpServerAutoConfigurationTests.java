@@ -17,7 +17,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
@@ -73,7 +72,7 @@ class TcpServerAutoConfigurationTests {
 
 	private static String report(AssertableApplicationContext context) {
 		Throwable cause = context.getStartupFailure();
-		while (cause != null && !(cause instanceof FailureAnalyzedException)) {
+		while (cause != null && !(cause instanceof SettingsException)) {
 			cause = cause.getCause();
 		}
 		assertThat(cause).as("a start-up report in %s", context.getStartupFailure()).isNotNull();

@@ -1,0 +1,31 @@
+package dev.tcppool.autoconfigure;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.availability.ApplicationAvailabilityBean;
+import org.springframework.boot.availability.AvailabilityState;
+import org.springframework.boot.availability.ReadinessState;
+
+/**
+ * Boot's availability, which also asks the pools before it says that the application is
+ * ready. Publishing events instead would overwrite those of Boot and the application.
+ */
+final class PoolAvailability extends ApplicationAvailabilityBean {
+
+	private final ObjectProvider<PoolRegistry> pools;
+
+	PoolAvailability(ObjectProvider<PoolRegistry> pools) {
+		this.pools = pools;
+	}
+
+	@Override
+	public <S extends AvailabilityState> @Nullable S getState(Class<S> type) {
+		S state = super.getState(type);
+		if (state == ReadinessState.ACCEPTING_TRAFFIC && !this.pools.stream().allMatch(PoolRegistry::isReady)) {
+			return type.cast(ReadinessState.REFUSING_TRAFFIC);
+		}
+		return state;
+	}
+
+}
