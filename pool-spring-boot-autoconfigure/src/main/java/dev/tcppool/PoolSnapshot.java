@@ -51,9 +51,32 @@ public record PoolSnapshot(String service, boolean running, int waiting, List<In
 	 * @param failedDials those that failed
 	 * @param ejections the times that an instance was ejected
 	 * @param retries the times that a written call was queued again
+	 * @param dropped what reached nobody, with an entry for every reason
 	 */
 	public record Totals(Map<Outcome, Long> calls, long writes, Duration queueTime, long replies, Duration wireTime,
-			long dials, long failedDials, long ejections, long retries) {
+			long dials, long failedDials, long ejections, long retries, Map<Drop, Long> dropped) {
+	}
+
+	/**
+	 * Why something that no call was waiting for reached nobody.
+	 */
+	public enum Drop {
+
+		/** A reply had no call any more, and there is no listener for late replies. */
+		LATE_REPLY,
+
+		/** A connection was closed because the server sent what nobody had asked for. */
+		STRAY_FRAME,
+
+		/** A connection ended with one-way messages that the server may not have read. */
+		UNREAD_SENDS,
+
+		/** A connection was closed while its input was held back for a slow listener. */
+		UNREAD_PUSHES,
+
+		/** The answer to a push came after its connection had ended. */
+		PUSH_ANSWER
+
 	}
 
 	/**

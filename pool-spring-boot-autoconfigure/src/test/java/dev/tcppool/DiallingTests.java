@@ -172,10 +172,14 @@ class DiallingTests extends AbstractPoolTests {
 	}
 
 	@InEveryMode
-	void aFlowThatWasSilentlyDroppedIsReplacedAfterATimeout(Mode mode) {
+	void aFlowThatWasSilentlyDroppedIsReplaced(Mode mode) {
 		ScriptedServer server = server((peer) -> ((peer.number() == 0) ? Script.silent() : Script.echo()).run(peer));
 		PooledTcpTemplate template = template(mode, (pool) -> pool.maxPerInstance(1).timeout(SHORT), server);
 		timeOutOnTheWire(template, "lost");
+		if (mode == Mode.MULTIPLEXED) {
+			// One slow reply is no reason to give up the only connection.
+			timeOutOnTheWire(template, "lost too");
+		}
 		assertEchoes(template.withTimeout(PROMPT), "next");
 	}
 

@@ -54,7 +54,7 @@ class SettingsTests extends AbstractPoolTests {
 				mistake("framing.max-frame-size", (pool) -> pool.maxFrameSize(0)),
 				mistake("mode", (pool) -> pool.mode(Mode.MULTIPLEXED)),
 				mistake("mode", (pool) -> pool.mode(Mode.PIPELINED).framing(Framings.untilClose())),
-				mistake("correlation", (pool) -> pool.correlation(Correlation.at(0, 2))),
+				mistake("correlation", (pool) -> pool.correlation(Correlation.generated(0, 2))),
 				mistake("charset", (pool) -> pool.charset(Charset.forName("ISO-2022-CN"))),
 				mistake("heartbeat.expect", (pool) -> pool.heartbeatExpect(bytes("pong"))),
 				mistake("heartbeat.request", (pool) -> pool.framing(Framings.lf()).heartbeatRequest(bytes("a\nb"))),

@@ -27,7 +27,7 @@ abstract class Call {
 
 	byte[] payload = NO_BYTES;
 
-	/** The id in the caller's bytes, in multiplexed mode. */
+	/** The id in the caller's bytes, if the service has a correlation. */
 	@Nullable Object id;
 
 	/** The id on the wire, which differs when the pool generates ids. */

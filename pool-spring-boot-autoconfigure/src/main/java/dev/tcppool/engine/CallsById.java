@@ -29,6 +29,17 @@ final class CallsById {
 		return call != null;
 	}
 
+	boolean hasWrittenBy(long time) {
+		for (Call first : this.chains) {
+			for (Call call = first; call != null; call = call.next) {
+				if (call.writtenAt <= time) {
+					return true;
+				}
+			}
+		}
+		return false;
+	}
+
 	/**
 	 * Adds a call whose id is not here.
 	 */

@@ -29,6 +29,8 @@ final class Connection {
 
 	final Replies replies;
 
+	final Liveness liveness;
+
 	final Lifecycle life;
 
 	final Outbox outbox;
@@ -42,13 +44,10 @@ final class Connection {
 
 	long lastUsedAt;
 
-	/** When it last read anything, or was given work after it had none. */
+	/** When it last read a frame, or was given work after it had none. */
 	long silentSince;
 
 	boolean sendOnly;
-
-	/** Calls timed out while it read nothing. It takes no more until it reads again. */
-	boolean suspect;
 
 	/** Its conversation is out of step, so it can only be closed. */
 	boolean spoiled;
@@ -61,14 +60,14 @@ final class Connection {
 
 	private final boolean exclusive;
 
-	private int silentTimeouts;
-
 	Connection(Engine engine, Instance instance) {
 		this.engine = engine;
 		this.instance = instance;
 		this.exclusive = engine.protocol.mode == Mode.EXCLUSIVE;
 		Correlation correlation = engine.protocol.correlation;
-		this.ledger = (correlation != null) ? new IdLedger(engine, correlation) : new OrderedLedger(engine, instance);
+		this.ledger = (correlation != null && !engine.protocol.ordered()) ? new IdLedger(engine, correlation)
+				: new OrderedLedger(engine, instance);
+		this.liveness = new Liveness(this);
 		this.heartbeat = (engine.protocol.heartbeatRequest != null) ? new Heartbeat(this) : null;
 		this.replies = new Replies(this);
 		this.life = new Lifecycle(this);
@@ -76,7 +75,7 @@ final class Connection {
 	}
 
 	boolean isServing() {
-		return this.life.takesCalls() && !this.suspect;
+		return this.life.takesCalls() && !this.liveness.isSuspect();
 	}
 
 	boolean admits(Call call) {
@@ -121,6 +120,9 @@ final class Connection {
 			if (call.kind == Call.Kind.SEND) {
 				this.sendOnly = this.engine.protocol.isolatesSends();
 				this.outbox.confirm(call);
+			}
+			else {
+				this.liveness.wroteRequest();
 			}
 		}
 		else {
@@ -185,6 +187,9 @@ final class Connection {
 		if (--this.live == 0) {
 			this.instance.connections.idle(this);
 		}
+		if (abandoned && !this.exclusive) {
+			this.liveness.abandoned();
+		}
 		if (this.spoiled || (abandoned && this.ledger.isClogged())) {
 			this.life.retire();
 		}
@@ -202,32 +207,8 @@ final class Connection {
 	}
 
 	void timedOut(Call call) {
-		if (call.kind != Call.Kind.REQUEST) {
-			this.spoiled = true;
-		}
-		else if (!this.exclusive && !this.suspect && isStalled(call)) {
-			this.suspect = true;
-			this.instance.connectionsChanged();
-		}
-	}
-
-	private boolean isStalled(Call call) {
-		if (this.engine.protocol.ordered()) {
-			// Whatever comes next would wait behind the reply that is overdue.
-			return true;
-		}
-		// Here one slow reply holds up no other, so an impatient caller is not enough.
-		boolean impatient = call.timeout() < this.engine.limits.timeout;
-		return this.replies.lastReadAt() <= call.writtenAt && (++this.silentTimeouts > 1 || !impatient);
-	}
-
-	void heard() {
-		this.silentSince = this.engine.now;
-		this.silentTimeouts = 0;
-		if (this.suspect) {
-			this.suspect = false;
-			this.instance.connectionsChanged();
-		}
+		this.spoiled |= call.kind != Call.Kind.REQUEST;
+		this.liveness.timedOut(call);
 	}
 
 	/**

@@ -122,7 +122,8 @@ final class ConnectionSet {
 	 */
 	boolean owes(Call call) {
 		Object id = call.id;
-		if (id == null || call.kind != Call.Kind.REQUEST || this.engine.protocol.generatesIds()) {
+		if (id == null || call.kind != Call.Kind.REQUEST || this.engine.protocol.generatesIds()
+				|| this.engine.protocol.ordered()) {
 			return false;
 		}
 		for (int i = 0; i < this.all.size(); i++) {
@@ -149,12 +150,24 @@ final class ConnectionSet {
 	}
 
 	/**
+	 * Makes do with a doubted connection, if none other takes calls.
+	 */
+	boolean putOneOnTrial() {
+		for (int i = 0; this.serving == 0 && i < this.all.size(); i++) {
+			if (this.all.get(i).liveness.putOnTrial()) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	/**
 	 * Closes a connection that only takes up a slot.
 	 * @param needed whether the call has nowhere else to go
 	 * @return true if a slot is about to be free
 	 */
 	boolean freeSlotFor(Call call, boolean needed) {
-		if (this.closing > 0) {
+		if (this.closing > 0 || putOneOnTrial()) {
 			return true;
 		}
 		if (this.idle.isEmpty()) {

@@ -44,7 +44,7 @@ final class Contradictions {
 	static void check(Protocol protocol) {
 		require(protocol.ordered() || protocol.correlation != null,
 				"mode multiplexed needs ids: set correlation.offset and correlation.length, or a Correlation");
-		require(!protocol.ordered() || protocol.correlation == null, "correlation needs mode: multiplexed");
+		require(!protocol.ordered() || !protocol.generatesIds(), "correlation.generate needs mode: multiplexed");
 		require(protocol.peerName == null || protocol.tls != null, "ssl.peer-name needs TLS: set ssl.bundle");
 		if (protocol.framing.endsAtClose()) {
 			String why = " cannot be used with framing.type until-close, where a connection carries one exchange";

@@ -9,9 +9,11 @@ import java.util.random.RandomGenerator;
 
 import org.jspecify.annotations.Nullable;
 
+import dev.tcppool.protocol.Correlation;
 import dev.tcppool.transport.Dial;
 import dev.tcppool.transport.HostLookups;
 import dev.tcppool.transport.Link;
+import dev.tcppool.transport.Printable;
 import dev.tcppool.transport.Reactor;
 
 /**
@@ -230,6 +232,27 @@ final class Engine {
 
 	boolean isTurnRequested() {
 		return this.turnRequested;
+	}
+
+	/**
+	 * Reads a frame's id, if the service has a correlation and the frame has an id.
+	 */
+	@Nullable Object replyId(byte[] frame) {
+		Correlation correlation = this.protocol.correlation;
+		try {
+			return (correlation != null) ? correlation.replyId(frame) : null;
+		}
+		catch (RuntimeException ex) {
+			if (this.protocol.ordered()) {
+				// Matching it by order could give a call another's reply.
+				throw new IllegalArgumentException("reading a reply's id threw " + ex.getClass().getSimpleName(),
+						Printable.withoutMessage(ex));
+			}
+			// One unreadable frame says nothing against the other calls on the
+			// connection.
+			this.notifier.threw("The function that reads a reply's id", ex);
+			return null;
+		}
 	}
 
 	void flushLater(Outbox outbox) {

@@ -53,7 +53,7 @@ final class Expiry {
 		long drainTimeout = this.engine.limits.drainTimeout;
 		boolean owed = connection.ledger.owed() > 0 && protocol.mode != Mode.EXCLUSIVE;
 		if (retiredAt == Limits.NEVER) {
-			boolean blocked = owed && (connection.suspect || protocol.ordered());
+			boolean blocked = owed && (connection.liveness.isSuspect() || protocol.ordered());
 			return blocked ? Math.max(connection.lastUsedAt, connection.silentSince) + drainTimeout : Limits.NEVER;
 		}
 		boolean wanted = connection.replies.hasPushesInHand()

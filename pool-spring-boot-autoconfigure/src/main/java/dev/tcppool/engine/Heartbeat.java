@@ -189,7 +189,7 @@ final class Heartbeat {
 		if (wireId == null || !(this.connection.ledger instanceof IdLedger ids)) {
 			return expects(reply) && answered();
 		}
-		boolean ours = wireId.equals(ids.replyId(frame));
+		boolean ours = wireId.equals(this.engine.replyId(frame));
 		if (ours) {
 			reply = frame.clone();
 			ids.restore(reply, this.id);
@@ -218,6 +218,7 @@ final class Heartbeat {
 		String why = "a heartbeat was not answered within " + Range.show(this.protocol.heartbeatTimeout) + (this.echoed
 				? ". It came back, but was claimed as a push: set heartbeat.expect if that is its answer" : "");
 		this.connection.instance.noteError(why);
+		this.connection.life.link.avoidAddress();
 		this.connection.life.fail(Trouble.lost(why), List.of());
 	}
 

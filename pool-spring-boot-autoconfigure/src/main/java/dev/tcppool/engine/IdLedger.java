@@ -153,10 +153,13 @@ final class IdLedger implements Ledger {
 		this.abandoned.put(id, Objects.requireNonNull(call.id));
 	}
 
-	@Override
-	public @Nullable Call take(byte[] frame) {
+	/**
+	 * Settles the entry that a frame answers.
+	 * @return its call, or null if that has left or there is no entry
+	 */
+	@Nullable Call take(byte[] frame) {
 		this.lastWasSpent = false;
-		Object id = replyId(frame);
+		Object id = this.engine.replyId(frame);
 		if (id == null) {
 			return null;
 		}
@@ -179,22 +182,15 @@ final class IdLedger implements Ledger {
 		return this.lastWasSpent;
 	}
 
-	@Nullable Object replyId(byte[] frame) {
-		try {
-			return this.correlation.replyId(frame);
-		}
-		catch (RuntimeException ex) {
-			// One unreadable frame says nothing against the other calls on the
-			// connection.
-			this.engine.notifier.threw("The function that reads a reply's id", ex);
-			return null;
-		}
-	}
-
 	void restore(byte[] frame, @Nullable Object callersId) {
 		if (this.generator != null && callersId != null) {
 			this.generator.restore(frame, callersId);
 		}
+	}
+
+	@Override
+	public boolean hasCallWrittenBy(long time) {
+		return this.waiting.hasWrittenBy(time);
 	}
 
 	@Override

@@ -2,8 +2,6 @@ package dev.tcppool.engine;
 
 import java.util.List;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * The replies that one connection is owed. A call that leaves early keeps its entry, so
  * that its late reply cannot reach another call.
@@ -39,10 +37,9 @@ interface Ledger {
 	void abandon(Call call);
 
 	/**
-	 * Settles the entry that a frame answers.
-	 * @return its call, or null if that has left or there is no entry
+	 * Whether a call still waits that was written at this time or before.
 	 */
-	@Nullable Call take(byte[] frame);
+	boolean hasCallWrittenBy(long time);
 
 	/**
 	 * Whether so many entries are dead that the connection should be replaced.

@@ -83,7 +83,7 @@ final class Lifecycle implements Link.Listener {
 	 * chose to close it.
 	 */
 	boolean isWorking() {
-		return isReady() ? !this.connection.suspect : this.evictedWorking;
+		return isReady() ? !this.connection.liveness.isSuspect() : this.evictedWorking;
 	}
 
 	boolean isClosing() {
@@ -284,7 +284,7 @@ final class Lifecycle implements Link.Listener {
 			prove();
 		}
 		this.evictedWorking = isWorking() && this.attempt.isProven();
-		boolean inStep = !connection.spoiled && !connection.suspect && connection.ledger.owed() == 0
+		boolean inStep = !connection.spoiled && !connection.liveness.isSuspect() && connection.ledger.owed() == 0
 				&& (connection.heartbeat == null || !connection.heartbeat.isPending());
 		if (farewell != null && inStep) {
 			move(Phase.FAREWELL, this.engine.limits.handshakeTimeout);

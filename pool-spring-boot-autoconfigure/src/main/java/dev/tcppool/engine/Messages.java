@@ -44,7 +44,7 @@ final class Messages {
 		catch (RuntimeException ex) {
 			throw unframed(call, "reading its id threw " + ex.getClass().getSimpleName(), Printable.withoutMessage(ex));
 		}
-		if (call.id == null && call.kind == Call.Kind.REQUEST) {
+		if (call.id == null && call.kind == Call.Kind.REQUEST && !this.protocol.ordered()) {
 			throw new FramingException(
 					this.prefix + "was not written: the request of " + call.payload.length
 							+ " bytes has no id. Check correlation.offset and correlation.length, or the id function.",

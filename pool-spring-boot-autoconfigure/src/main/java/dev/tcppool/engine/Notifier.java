@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.TcpInstanceEvent;
 import dev.tcppool.transport.Printable;
 
@@ -39,6 +40,8 @@ final class Notifier {
 
 	private final Protocol protocol;
 
+	private final Stats stats;
+
 	private final Executor background;
 
 	private final LongSupplier clock;
@@ -53,7 +56,8 @@ final class Notifier {
 
 	private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
 
-	Notifier(String name, Protocol protocol, Resources resources) {
+	Notifier(String name, Protocol protocol, Resources resources, Stats stats) {
+		this.stats = stats;
 		this.name = name;
 		this.printableName = Printable.text(name);
 		this.protocol = protocol;
@@ -123,9 +127,12 @@ final class Notifier {
 
 	void lateReply(byte[] reply, String address) {
 		BiConsumer<byte[], String> listener = this.protocol.lateReplies;
-		if (listener != null
-				&& !this.lateReplies.offer(reply.length,
-						() -> guarded("The listener for late replies", () -> listener.accept(reply, address)))
+		if (listener == null) {
+			dropped(Drop.LATE_REPLY, address,
+					"a reply that no call was waiting for was dropped. Use onLateReply to get those");
+		}
+		else if (!this.lateReplies.offer(reply.length,
+				() -> guarded("The listener for late replies", () -> listener.accept(reply, address)))
 				&& mayWarn("late replies")) {
 			warn("late replies are being dropped, because their listener is too far behind");
 		}
@@ -143,6 +150,13 @@ final class Notifier {
 						() -> wireLogger.info("{} {} {} ({} bytes) {}", this.printableName, direction, address,
 								payload.length,
 								Printable.bytes(this.protocol.wireLogRedactor.apply(payload), MAX_WIRE_BYTES))));
+	}
+
+	void dropped(Drop reason, String address, String what) {
+		this.stats.dropped(reason);
+		if (mayWarn(reason.name())) {
+			warn(address + ": " + what);
+		}
 	}
 
 	void problem(String address, String what) {

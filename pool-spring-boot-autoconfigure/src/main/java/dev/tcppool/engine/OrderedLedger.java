@@ -6,9 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Matches replies by order: a ring of calls, with a gap for each that left.
+ * Matches replies by order: a ring of calls, with a gap for each that left. Where the
+ * service has a correlation, a frame that has an id is only ever matched to that id.
  */
 final class OrderedLedger implements Ledger {
+
+	/** Stands in for the id of an entry that was answered ahead of its turn. */
+	private static final Object ANSWERED = new Object();
 
 	private final Engine engine;
 
@@ -18,6 +22,11 @@ final class OrderedLedger implements Ledger {
 
 	/** When each call will have used half of the time that it had at its write. */
 	private long[] halfTimes = new long[1];
+
+	/** The requests' ids, which outlast a call that leaves. */
+	private @Nullable Object[] ids = new Object[1];
+
+	private @Nullable Object lastId;
 
 	private long head;
 
@@ -64,6 +73,7 @@ final class OrderedLedger implements Ledger {
 		call.owed = true;
 		call.sequence = this.tail++;
 		this.calls[slot(call.sequence)] = call;
+		this.ids[slot(call.sequence)] = call.id;
 		this.halfTimes[slot(call.sequence)] = this.engine.now + (call.deadline - this.engine.now) / 2;
 	}
 
@@ -74,10 +84,49 @@ final class OrderedLedger implements Ledger {
 	}
 
 	@Override
-	public @Nullable Call take(byte[] frame) {
-		int slot = slot(this.head++);
+	public boolean hasCallWrittenBy(long time) {
+		for (long i = this.head; i < this.tail; i++) {
+			Call call = this.calls[slot(i)];
+			if (call != null) {
+				return call.writtenAt <= time;
+			}
+		}
+		return false;
+	}
+
+	/**
+	 * Whether this is the id of the latest reply, which some servers send twice.
+	 */
+	boolean wasLast(Object id) {
+		return id.equals(this.lastId);
+	}
+
+	/**
+	 * Settles the entry that a frame answers, in a ledger that is not empty.
+	 * @param id the frame's, or null to go by order alone
+	 * @return its call, or null if that has left or no entry has the id
+	 */
+	@SuppressWarnings("ReferenceEquality")
+	@Nullable Call take(@Nullable Object id) {
+		long place = this.head;
+		while (id != null && !id.equals(this.ids[slot(place)])) {
+			if (++place == this.tail) {
+				return null;
+			}
+		}
+		int slot = slot(place);
 		Call call = this.calls[slot];
 		this.calls[slot] = null;
+		if (this.engine.protocol.correlation == null) {
+			this.head++;
+		}
+		else {
+			this.lastId = this.ids[slot];
+			this.ids[slot] = ANSWERED;
+			while (this.head < this.tail && this.ids[slot(this.head)] == ANSWERED) {
+				this.head++;
+			}
+		}
 		long now = this.engine.now;
 		if (call != null) {
 			call.owed = false;
@@ -111,12 +160,15 @@ final class OrderedLedger implements Ledger {
 
 	private void grow() {
 		@Nullable Call[] calls = new Call[this.calls.length * 2];
+		@Nullable Object[] ids = new Object[calls.length];
 		long[] halfTimes = new long[calls.length];
 		for (long i = this.head; i < this.tail; i++) {
 			calls[(int) i & (calls.length - 1)] = this.calls[slot(i)];
+			ids[(int) i & (calls.length - 1)] = this.ids[slot(i)];
 			halfTimes[(int) i & (calls.length - 1)] = this.halfTimes[slot(i)];
 		}
 		this.calls = calls;
+		this.ids = ids;
 		this.halfTimes = halfTimes;
 	}
 

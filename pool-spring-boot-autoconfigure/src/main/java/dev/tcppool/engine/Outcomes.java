@@ -257,10 +257,15 @@ final class Outcomes {
 					? "waiting for an earlier request with the same id to be answered" : "waiting for a connection";
 		}
 		return switch (call.kind) {
-			case REQUEST -> "waiting for the reply";
+			case REQUEST -> "waiting for the reply" + progress(call.connection);
 			case SEND -> "writing";
-			case LEASE -> "in execute";
+			case LEASE -> "in execute" + progress(call.connection);
 		};
+	}
+
+	private static String progress(@Nullable Connection connection) {
+		return (connection != null && connection.liveness.isInFrame()) ? ": " + connection.liveness.unfinishedFrame()
+				: "";
 	}
 
 }

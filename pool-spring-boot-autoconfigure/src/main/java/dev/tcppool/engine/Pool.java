@@ -60,7 +60,7 @@ public final class Pool implements TcpPool {
 		this.protocol = settings.protocol;
 		this.limits = settings.limits;
 		this.resources = resources;
-		this.notifier = new Notifier(name, this.protocol, resources);
+		this.notifier = new Notifier(name, this.protocol, resources, this.stats);
 		this.lastSnapshot = Snapshots.stopped(name, this.stats);
 	}
 

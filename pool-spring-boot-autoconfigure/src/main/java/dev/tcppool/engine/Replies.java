@@ -3,9 +3,11 @@ package dev.tcppool.engine;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.FrameReader;
 
 /**
@@ -22,7 +24,8 @@ final class Replies {
 	private final @Nullable Pushes pushes;
 
 	/**
-	 * Whether bytes that nobody asked for may turn out to be a push or a bare heartbeat.
+	 * Whether bytes that nobody asked for may turn out to be a push, a bare heartbeat or
+	 * a frame with an id.
 	 */
 	private final boolean mayBeUnasked;
 
@@ -50,7 +53,7 @@ final class Replies {
 		byte[][] bareTokens = protocol.bareTokens();
 		this.reader = new FrameReader(protocol.framing, protocol.maxFrameSize, bareTokens);
 		this.pushes = (protocol.push != null) ? new Pushes(connection, protocol.push) : null;
-		this.mayBeUnasked = this.pushes != null || bareTokens.length > 0;
+		this.mayBeUnasked = this.pushes != null || bareTokens.length > 0 || protocol.correlation != null;
 	}
 
 	long lastReadAt() {
@@ -74,18 +77,20 @@ final class Replies {
 
 	void read(ByteBuffer bytes) {
 		this.lastReadAt = this.engine.now;
-		this.connection.heard();
 		if (this.deaf) {
 			return;
 		}
 		Trouble trouble = null;
+		boolean whole = false;
 		try {
 			this.reader.feed(bytes);
 			byte[] frame;
 			while (trouble == null && (frame = this.reader.next()) != null) {
+				whole = true;
 				trouble = route(frame);
 			}
 			this.reader.keepRest();
+			this.connection.liveness.read(whole, this.reader.buffered() > 0);
 			this.unasked &= this.reader.buffered() > 0;
 			if (trouble == null && isNothingExpected() && !expectNothing()) {
 				trouble = Trouble.undeclared(this.reader.buffered() + " bytes");
@@ -155,17 +160,35 @@ final class Replies {
 			routeById(ids, frame);
 			return null;
 		}
-		if (!unasked && heartbeat != null && heartbeat.isPending()) {
-			return heartbeat.takesReply(frame) ? null
-					: Trouble.lost("the reply to a heartbeat did not match heartbeat.expect");
+		return routeByOrder((OrderedLedger) connection.ledger, frame, unasked);
+	}
+
+	private @Nullable Trouble routeByOrder(OrderedLedger ledger, byte[] frame, boolean unasked) {
+		Heartbeat heartbeat = this.connection.heartbeat;
+		boolean beating = !unasked && heartbeat != null && heartbeat.isPending();
+		Object id = beating ? idOrNone(frame) : this.engine.replyId(frame);
+		if (beating && (id == null || !ledger.wasLast(id)) && Objects.requireNonNull(heartbeat).takesReply(frame)) {
+			return null;
 		}
-		if (unasked || connection.ledger.isEmpty()) {
-			return Trouble.undeclared("a frame of " + frame.length + " bytes");
+		boolean owed = !unasked && !ledger.isEmpty();
+		if (id == null && !owed) {
+			return beating ? Trouble.lost("the reply to a heartbeat did not match heartbeat.expect")
+					: Trouble.undeclared("a frame of " + frame.length + " bytes");
 		}
-		if (!answer(connection.ledger.take(frame), frame)) {
-			this.engine.notifier.lateReply(frame, connection.instance.address());
+		if (!owed || !answer(ledger.take(id), frame)) {
+			this.engine.notifier.lateReply(frame, this.connection.instance.address());
 		}
 		return null;
+	}
+
+	private @Nullable Object idOrNone(byte[] frame) {
+		try {
+			return this.engine.replyId(frame);
+		}
+		catch (IllegalArgumentException ex) {
+			// The answer to a heartbeat need not look like a reply.
+			return null;
+		}
 	}
 
 	private void routeById(IdLedger ids, byte[] frame) {
@@ -182,7 +205,7 @@ final class Replies {
 		String address = this.connection.instance.address();
 		if (!late) {
 			this.connection.instance
-				.noteError("a frame's id matched no request; check correlation, " + "or claim pushes with onPush");
+				.noteError("a frame's id matched no request; check correlation, or claim pushes with onPush");
 		}
 		this.engine.notifier.lateReply(frame, address);
 	}
@@ -213,6 +236,11 @@ final class Replies {
 				this.engine.outcomes.replied(call, this.answers.get(i));
 			}
 			this.answered.clear();
+		}
+		if (trouble != null && trouble.kind() == Trouble.Kind.UNDECLARED) {
+			this.engine.notifier.dropped(Drop.STRAY_FRAME, connection.instance.address(),
+					"a connection was closed for a stray frame" + ((this.count > this.answered.size())
+							? ". Calls before it may have got each other's replies" : ""));
 		}
 		if (trouble != null) {
 			connection.life.fail(trouble, this.answered);

@@ -6,12 +6,13 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
 
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.PoolSnapshot.Outcome;
 import dev.tcppool.PoolSnapshot.Totals;
 
 /**
- * A pool's counters, which outlast its restarts. Only refusals are counted off the
- * reactor.
+ * A pool's counters, which outlast its restarts. Only refusals and drops are counted off
+ * the reactor.
  */
 @SuppressWarnings("EnumOrdinal")
 final class Stats {
@@ -41,6 +42,12 @@ final class Stats {
 
 	private final AtomicLongArray refused = new AtomicLongArray(Outcome.values().length);
 
+	private final AtomicLongArray dropped = new AtomicLongArray(Drop.values().length);
+
+	void dropped(Drop reason) {
+		this.dropped.incrementAndGet(reason.ordinal());
+	}
+
 	void ended(Outcome outcome) {
 		this.ended[outcome.ordinal()]++;
 	}
@@ -54,8 +61,13 @@ final class Stats {
 		for (Outcome outcome : Outcome.values()) {
 			calls.put(outcome, this.ended[outcome.ordinal()] + this.refused.get(outcome.ordinal()));
 		}
+		Map<Drop, Long> dropped = new EnumMap<>(Drop.class);
+		for (Drop reason : Drop.values()) {
+			dropped.put(reason, this.dropped.get(reason.ordinal()));
+		}
 		return new Totals(Collections.unmodifiableMap(calls), this.writes, duration(this.queueNanos), this.replies,
-				duration(this.wireNanos), this.dials, this.failedDials, this.ejections, this.retries);
+				duration(this.wireNanos), this.dials, this.failedDials, this.ejections, this.retries,
+				Collections.unmodifiableMap(dropped));
 	}
 
 	private static Duration duration(double nanos) {

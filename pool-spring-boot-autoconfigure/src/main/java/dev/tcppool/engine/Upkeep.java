@@ -96,7 +96,7 @@ final class Upkeep {
 		if (this.opening >= MAX_OPENING) {
 			this.putOff.add(instance);
 		}
-		else if (!dial(instance) && isOnlyTotalInTheWay(instance)) {
+		else if (!dial(instance) && !set.putOneOnTrial() && isOnlyTotalInTheWay(instance)) {
 			this.starved.add(instance);
 			rebalance(instance, false);
 		}
