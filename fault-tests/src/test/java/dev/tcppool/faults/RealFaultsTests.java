@@ -5,6 +5,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import dev.tcppool.faults.Experiment.Fault;
+import dev.tcppool.faults.OneWayExperiment.Host;
 
 /**
  * Faults that only the kernel can make. {@link Experiment} has the steps and
@@ -47,6 +48,30 @@ class RealFaultsTests {
 	@Test
 	void aHeartbeatFindsADeadIdleLinkBeforeACallDoes() throws Exception {
 		run(Fault.IDLE_HEARTBEAT);
+	}
+
+	@Test
+	void sendsToAVanishedHostFailAfterAboutTheKeepAliveTime() throws Exception {
+		run(Host.VANISHES);
+	}
+
+	@Test
+	void sendsThatWaitForRoomLearnThatTheHostHasVanished() throws Exception {
+		run(Host.VANISHES_WHILE_FULL);
+	}
+
+	@Test
+	void sendsToALiveHostThatDoesNotReadAreKept() throws Exception {
+		run(Host.DOES_NOT_READ);
+	}
+
+	@Test
+	void sendsOutliveAShortOutageAfterAQuietTime() throws Exception {
+		run(Host.IS_BRIEFLY_AWAY);
+	}
+
+	private static void run(Host host) throws Exception {
+		System.out.print(Namespace.run(OneWayExperiment.class, host.name()));
 	}
 
 	private static void run(Fault fault) throws Exception {

@@ -46,7 +46,7 @@ public final class TcpPoolFactory implements AutoCloseable {
 		if (ioThreads < 1) {
 			throw new IllegalArgumentException("io-threads must be at least 1, but is " + ioThreads);
 		}
-		this.ioThreads = new IoThreads("tcp-pool-io", ioThreads, true);
+		this.ioThreads = IoThreads.forLinks("tcp-pool-io", ioThreads);
 	}
 
 	/**

@@ -12,9 +12,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoop;
-import io.netty.channel.socket.nio.NioChannelOption;
-import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +20,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Connector implements HostLookups.Waiter {
 
-	private static final int KEEP_ALIVE_PROBES = 3;
-
-	private final EventLoop loop;
+	private final IoLoop loop;
 
 	private final Dial dial;
 
@@ -41,7 +36,7 @@ final class Connector implements HostLookups.Waiter {
 
 	private boolean cancelled;
 
-	Connector(EventLoop loop, Dial dial, Consumer<Channel> onSuccess, Consumer<Throwable> onFailure) {
+	Connector(IoLoop loop, Dial dial, Consumer<Channel> onSuccess, Consumer<Throwable> onFailure) {
 		this.loop = loop;
 		this.dial = dial;
 		this.onSuccess = onSuccess;
@@ -101,7 +96,6 @@ final class Connector implements HostLookups.Waiter {
 				return;
 			}
 			if (done.isSuccess()) {
-
 				this.onSuccess.accept(future.channel());
 			}
 			else {
@@ -121,8 +115,7 @@ final class Connector implements HostLookups.Waiter {
 	}
 
 	private Bootstrap bootstrap() {
-		Bootstrap bootstrap = new Bootstrap().group(this.loop)
-			.channelFactory(ClientSocket::new)
+		Bootstrap bootstrap = ClientSocket.bootstrap(this.loop)
 			.disableResolver()
 			.handler(new ChannelInboundHandlerAdapter())
 			.option(ChannelOption.TCP_NODELAY, true)
@@ -134,12 +127,7 @@ final class Connector implements HostLookups.Waiter {
 		}
 		Duration keepAlive = this.dial.keepAlive();
 		if (keepAlive != null) {
-			int idle = (int) keepAlive.toSeconds();
-			bootstrap.option(ChannelOption.SO_KEEPALIVE, true)
-				.option(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), idle)
-				.option(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL),
-						Math.max(1, idle / KEEP_ALIVE_PROBES))
-				.option(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPCOUNT), KEEP_ALIVE_PROBES);
+			ClientSocket.keepAlive(bootstrap, this.loop, keepAlive);
 		}
 		return bootstrap;
 	}

@@ -10,11 +10,13 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
 
 /**
- * A group of NIO event loops, each of which starts on first use.
+ * A group of event loops, each of which starts on first use.
  */
 public final class IoThreads implements AutoCloseable {
 
@@ -24,19 +26,41 @@ public final class IoThreads implements AutoCloseable {
 
 	private final EventLoopGroup group;
 
+	/**
+	 * Makes loops for NIO channels.
+	 * @param name the start of the threads' names
+	 * @param count how many
+	 * @param daemon whether the JVM may end while they run
+	 */
 	public IoThreads(String name, int count, boolean daemon) {
+		this(name, count, daemon, NioIoHandler.newFactory());
+	}
+
+	private IoThreads(String name, int count, boolean daemon, IoHandlerFactory transport) {
 		ThreadFactory factory = (task) -> {
 			Thread thread = new IoThread(task, name + "-" + (this.threads.size() + 1));
 			thread.setDaemon(daemon);
 			this.threads.add(thread);
 			return thread;
 		};
-		this.group = new MultiThreadIoEventLoopGroup(count, factory, NioIoHandler.newFactory()) {
+		this.group = new MultiThreadIoEventLoopGroup(count, factory, transport) {
 			@Override
 			protected IoEventLoop newChild(Executor executor, IoHandlerFactory handlers, Object... args) {
 				return new IoLoop(this, executor, handlers);
 			}
 		};
+	}
+
+	/**
+	 * Makes daemon loops for links. They use epoll where it loads, because only its
+	 * sockets tell whether the peer still acknowledges what is written.
+	 * @param name the start of the threads' names
+	 * @param count how many
+	 * @return the loops
+	 */
+	public static IoThreads forLinks(String name, int count) {
+		return new IoThreads(name, count, true,
+				Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
 	}
 
 	/**

@@ -2,6 +2,7 @@ package dev.tcppool.transport;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
@@ -17,7 +18,8 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.EventLoop;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
@@ -40,7 +42,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	 */
 	private static final int MAX_AT_ONCE = 8 * 1024;
 
-	private final EventLoop loop;
+	private final IoLoop loop;
 
 	private final Dial dial;
 
@@ -56,7 +58,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	 */
 	private final Queue<byte[]> held = new ArrayDeque<>(0);
 
-	private @Nullable ClientSocket channel;
+	private @Nullable SocketChannel channel;
+
+	private @Nullable AckWatch acks;
 
 	private @Nullable Throwable failure;
 
@@ -77,7 +81,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	private boolean reported;
 
-	NettyLink(EventLoop loop, Dial dial, Executor background, Listener listener) {
+	NettyLink(IoLoop loop, Dial dial, Executor background, Listener listener) {
 		this.loop = loop;
 		this.dial = dial;
 		this.background = background;
@@ -90,7 +94,11 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	}
 
 	private void attach(Channel channel) {
-		this.channel = (ClientSocket) channel;
+		this.channel = (SocketChannel) channel;
+		Duration keepAlive = this.dial.keepAlive();
+		if (keepAlive != null && channel instanceof EpollSocketChannel epoll) {
+			this.acks = new AckWatch(epoll, keepAlive, this::vanished);
+		}
 		channel.closeFuture().addListener((closed) -> reportClosed());
 		Supplier<Tls> tls = this.dial.tls();
 		try {
@@ -117,7 +125,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	@Override
 	public void write(ByteBuf bytes, @Nullable Runnable whenSent) {
-		ClientSocket channel = channel();
+		SocketChannel channel = channel();
+		expectAck();
 		if (whenSent == null && writeAtOnce(bytes)) {
 			bytes.release();
 			return;
@@ -137,12 +146,18 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		});
 	}
 
+	private void expectAck() {
+		if (this.acks != null) {
+			this.acks.written();
+		}
+	}
+
 	private boolean writeAtOnce(ByteBuf bytes) {
 		if (this.dial.tls() != null || bytes.readableBytes() > MAX_AT_ONCE) {
 			return false;
 		}
 		try {
-			channel().offer(bytes);
+			ClientSocket.offer(channel(), bytes);
 		}
 		catch (IOException ex) {
 			broken(ex);
@@ -160,7 +175,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 
 	@Override
 	public void shutdownOutput() {
-		ClientSocket channel = channel();
+		SocketChannel channel = channel();
+		expectAck();
 		channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener((flushed) -> TlsHandlers.shutdownOutput(channel));
 	}
 
@@ -257,6 +273,11 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		broken((cause instanceof DecoderException && cause.getCause() != null) ? cause.getCause() : cause);
 	}
 
+	private void vanished(IOException cause) {
+		avoidAddress();
+		broken(cause);
+	}
+
 	private void broken(Throwable cause) {
 		if (!(cause instanceof IOException) || cause instanceof SSLException) {
 			fail(cause);
@@ -295,6 +316,9 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	private void reportClosed() {
 		this.closing = true;
 		this.closed = true;
+		if (this.acks != null) {
+			this.acks.stop();
+		}
 		this.loop.execute(this::catchUp);
 	}
 
@@ -319,7 +343,7 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 		}
 	}
 
-	private ClientSocket channel() {
+	private SocketChannel channel() {
 		return Objects.requireNonNull(this.channel);
 	}
 

@@ -1,7 +1,9 @@
 package dev.tcppool.transport;
 
 import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
 
+import io.netty.channel.unix.Errors.NativeIoException;
 import io.netty.handler.ssl.NotSslRecordException;
 
 /**
@@ -10,6 +12,9 @@ import io.netty.handler.ssl.NotSslRecordException;
 public final class Printable {
 
 	private static final int MAX_TEXT = 500;
+
+	/** How the native transport begins its messages, before the reason. */
+	private static final Pattern SYSTEM_CALL = Pattern.compile("^\\w+\\(\\.\\.\\) failed[^:]*: ");
 
 	private Printable() {
 	}
@@ -36,13 +41,15 @@ public final class Printable {
 	 */
 	public static String failure(Throwable failure) {
 		Class<?> type = failure.getClass();
-		// Netty's private subclasses only add the address to the message.
-		while (type.isAnonymousClass() || type.getName().startsWith("io.netty.channel.AbstractChannel$")) {
+		// Netty's subclasses only add the address or the system call to the message.
+		while (type.isAnonymousClass() || type.getName().startsWith("io.netty.channel.AbstractChannel$")
+				|| type == NativeIoException.class) {
 			type = type.getSuperclass();
 		}
 		// Netty's own message goes on with a dump of everything that it read.
 		String message = (failure instanceof NotSslRecordException) ? "not an SSL/TLS record" : failure.getMessage();
-		return type.getSimpleName() + ((message != null) ? ": " + text(message) : "");
+		return type.getSimpleName()
+				+ ((message != null) ? ": " + text(SYSTEM_CALL.matcher(message).replaceFirst("")) : "");
 	}
 
 	/**

@@ -8,7 +8,7 @@ import io.netty.util.concurrent.FastThreadLocal;
 /**
  * Has all the plain sockets of a thread read into one large buffer. That works because a
  * {@link FrameReader} copies what it keeps, and it saves an allocation for each read. It
- * needs a transport that reads one socket at a time, as NIO does.
+ * needs a transport that reads one socket at a time, as NIO and epoll do.
  */
 final class ReadBuffer extends FixedRecvByteBufAllocator {
 

@@ -29,7 +29,7 @@ class PackagingTests {
 	private static final Pattern ESSENTIAL = Pattern
 		.compile("(test-)?classes|(spring-(boot|boot-autoconfigure|core|beans|context|aop|expression)|jspecify"
 				+ "|commons-logging|slf4j-api|logback-\\w+|netty-(common|buffer|resolver|transport|handler|codec-base"
-				+ "|transport-native-unix-common))-\\d.*");
+				+ "|transport-native-unix-common|transport-classes-epoll))-\\d.*");
 
 	@AutoClose
 	private final ScriptedServer server = Contexts.answering("it works");

@@ -3,10 +3,14 @@ package dev.tcppool.transport;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import org.junit.jupiter.api.Test;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,18 +19,21 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class ClientSocketTests {
 
-	@Test
-	void offeredBytesLeaveAtOnceButNeverOvertakeQueuedOnes() throws Exception {
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void offeredBytesLeaveAtOnceButNeverOvertakeQueuedOnes(boolean nio) throws Exception {
 		try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-				IoThreads threads = new IoThreads("test-io", 1, true)) {
-			ClientSocket socket = new ClientSocket();
-			threads.group().register(socket).sync();
-			socket.connect(server.getLocalSocketAddress()).sync();
+				IoThreads threads = nio ? new IoThreads("test-io", 1, true) : IoThreads.forLinks("test-io", 1)) {
+			SocketChannel socket = (SocketChannel) ClientSocket.bootstrap((IoLoop) threads.group().next())
+				.handler(new ChannelInboundHandlerAdapter())
+				.connect(server.getLocalSocketAddress())
+				.sync()
+				.channel();
 			socket.eventLoop().submit(() -> {
-				socket.offer(oneByte(1));
+				ClientSocket.offer(socket, oneByte(1));
 				socket.write(oneByte(2));
 				ByteBuf third = oneByte(3);
-				socket.offer(third);
+				ClientSocket.offer(socket, third);
 				socket.writeAndFlush(third);
 				return socket.close();
 			}).sync();
@@ -37,7 +44,7 @@ class ClientSocketTests {
 	}
 
 	private static ByteBuf oneByte(int value) {
-		return Unpooled.wrappedBuffer(new byte[] { (byte) value });
+		return Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(1).put(0, (byte) value));
 	}
 
 }
