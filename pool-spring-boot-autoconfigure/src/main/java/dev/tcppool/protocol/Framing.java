@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Marks where one message ends and the next begins. {@link Framings} has the common ones.
- * A framing is shared by all connections, so it must be stateless, and it runs on I/O
- * threads, so it must not block.
+ * To add to one, extend {@link FramingWrapper}. A framing is shared by all connections,
+ * so it must be stateless, and it runs on I/O threads, so it must not block.
  */
 public interface Framing {
 
