@@ -2,6 +2,7 @@ package dev.tcppool.autoconfigure;
 
 import java.nio.charset.Charset;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -65,18 +66,33 @@ final class ProtocolMapper {
 			Mapping.set(this.properties.pool().maxInFlight(), builder::maxInFlight);
 		}
 		if (mode != Mode.MULTIPLEXED) {
-			this.section.reject("correlation", "mode", why);
+			String generated = why + ", and only multiplexed mode generates ids";
+			if (Boolean.TRUE.equals(this.properties.correlation().generate())) {
+				this.section.reject("correlation.generate", "mode", generated);
+			}
+			this.section.reject("correlation.encoding", "mode", generated);
 		}
-		else if (!this.customizations.has("correlation")) {
-			builder.correlation(correlation());
+		if (!this.customizations.has("correlation") && (mode == Mode.MULTIPLEXED || checksIds())) {
+			builder.correlation(correlation(mode));
 		}
 	}
 
-	private Correlation correlation() {
+	/** Ids that were inherited from beside another mode belong to another protocol. */
+	private boolean checksIds() {
+		return Stream.of("correlation.offset", "correlation.length")
+			.anyMatch((key) -> this.section.has(key) && !this.section.wasMeantForAnother(key, "mode"));
+	}
+
+	private Correlation correlation(Mode mode) {
 		ServiceProperties.Correlation id = this.properties.correlation();
-		String why = "multiplexed mode needs the id's offset and length, or a Correlation from a customizer";
+		String why = (mode == Mode.MULTIPLEXED)
+				? "multiplexed mode needs the id's offset and length, or a Correlation from a customizer"
+				: "an id has both an offset and a length";
 		int offset = this.section.require("correlation.offset", id.offset(), why);
 		int length = this.section.require("correlation.length", id.length(), why);
+		if (mode != Mode.MULTIPLEXED) {
+			return Correlation.at(offset, length);
+		}
 		if (!Boolean.TRUE.equals(id.generate())) {
 			this.section.reject("correlation.encoding", "correlation.generate", "the pool does not generate ids");
 			return Correlation.at(offset, length);

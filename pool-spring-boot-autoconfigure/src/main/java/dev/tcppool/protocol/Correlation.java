@@ -6,8 +6,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the id that ties a reply to its request in multiplexed mode. Ids are compared
- * with {@code equals}. Implementations must be thread-safe and must not block.
+ * Reads the id that ties a reply to its request. Multiplexed mode matches by it. The
+ * ordered modes use it as a check: a frame with another id is not the waiting call's
+ * reply, one without an id is matched by order, and one whose id cannot be read, because
+ * {@link #replyId} throws, closes the connection. Ids are compared with {@code equals}.
+ * Implementations must be thread-safe and must not block.
  */
 public interface Correlation {
 
@@ -85,7 +88,7 @@ public interface Correlation {
 	}
 
 	/**
-	 * A correlation whose ids the pool writes.
+	 * A correlation whose ids the pool writes, in multiplexed mode only.
 	 */
 	interface Generated extends Correlation {
 

@@ -163,7 +163,7 @@ class StartupReportTests {
 	@CsvSource(delimiter = '|',
 			textBlock = """
 					pool.max-in-flight=5             | mode=exclusive
-					correlation.offset=0             | mode=pipelined
+					correlation.generate=true        | mode=pipelined; correlation.offset=0; correlation.length=4
 					correlation.encoding=ascii       | mode=multiplexed; correlation.offset=0; correlation.length=4; correlation.generate=false
 					correlation.encoding=binary      | mode=multiplexed; correlation.offset=0; correlation.length=4; correlation.generate=true; framing.type=lf
 					framing.length.size=2            | framing.type=lf
