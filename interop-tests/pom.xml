@@ -20,6 +20,7 @@
 		<hapi.version>2.6.0</hapi.version>
 		<j2mod.version>3.2.1</j2mod.version>
 		<j8583.version>2.0.0</j8583.version>
+		<jsmpp.version>3.0.1</jsmpp.version>
 	</properties>
 
 	<dependencies>
@@ -73,6 +74,12 @@
 			<groupId>net.sf.j8583</groupId>
 			<artifactId>j8583</artifactId>
 			<version>${j8583.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.jsmpp</groupId>
+			<artifactId>jsmpp</artifactId>
+			<version>${jsmpp.version}</version>
 			<scope>test</scope>
 		</dependency>
 		<dependency>

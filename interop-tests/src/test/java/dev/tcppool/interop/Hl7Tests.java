@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.SocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +15,7 @@ import ca.uhn.hl7v2.DefaultHapiContext;
 import ca.uhn.hl7v2.HL7Exception;
 import ca.uhn.hl7v2.HapiContext;
 import ca.uhn.hl7v2.app.HL7Service;
+import ca.uhn.hl7v2.llp.MinLowerLayerProtocol;
 import ca.uhn.hl7v2.model.Message;
 import ca.uhn.hl7v2.protocol.ReceivingApplication;
 import ca.uhn.hl7v2.util.StandardSocketFactory;
@@ -55,7 +55,8 @@ class Hl7Tests {
 	void startHapi() throws InterruptedException {
 		this.hapi.getParserConfiguration().setIdGenerator(new InMemoryIDGenerator());
 		this.hapi.setExecutorService(Executors.newCachedThreadPool());
-		this.hapi.getLowerLayerProtocol().setCharset(StandardCharsets.ISO_8859_1);
+		// It takes the charset from MSH-18.
+		this.hapi.setLowerLayerProtocol(new MinLowerLayerProtocol(true));
 		this.hapi.setSocketFactory(new StandardSocketFactory() {
 
 			@Override
@@ -97,11 +98,10 @@ class Hl7Tests {
 
 	@Test
 	void eachMessageGetsItsOwnAcknowledgement() throws IOException {
-		try (App app = new App(Support.RECIPES, "hospital")) {
+		try (App app = new App(Support.RECIPES, "hospital").beans(Hl7Recipe.class)) {
 			PooledTcpTemplate hospital = app.start(this.socket.getLocalPort());
-			String message = String.join("\r",
-					"MSH|^~\\&|WARD|EAST|LAB|EAST|20270101120000||ADT^A01^ADT_A01|1001|P|2.5.1",
-					"PID|1||4711||TÉST^PATIENT");
+			String message = "MSH|^~\\&|WARD|EAST|LAB|EAST|20270101120000||ADT^A01^ADT_A01|1001|P|2.5.1||||||8859/1\r"
+					+ "EVN||20270101120000\r" + "PID|1||4711||TÉST^PATIENT\r" + "PV1|1|I\r";
 			String ack = hospital.sendAndReceive(message);
 			assertThat(ack).startsWith("MSH|").contains("\rMSA|AA|1001");
 

@@ -2,11 +2,17 @@ package dev.tcppool.interop;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import com.solab.iso8583.IsoMessage;
@@ -19,6 +25,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
@@ -26,16 +34,20 @@ import org.springframework.util.function.ThrowingFunction;
 
 import dev.tcppool.NoInstanceAvailableException;
 import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.interop.Support.SOON;
 import static dev.tcppool.interop.Support.eventually;
-import static dev.tcppool.interop.Support.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 /**
- * The host reads and writes with j8583, and the test decides when it answers a payment.
+ * The host reads and writes with j8583, and the test decides when it answers a payment or
+ * a reversal.
  */
 @ExtendWith(OutputCaptureExtension.class)
 class Iso8583Tests {
@@ -48,7 +60,15 @@ class Iso8583Tests {
 
 	private final List<IsoMessage> payments = new CopyOnWriteArrayList<>();
 
+	private final List<IsoMessage> responses = new CopyOnWriteArrayList<>();
+
+	/** What the host has kept from an earlier connection. */
+	private final Queue<IsoMessage> backlog = new ConcurrentLinkedQueue<>();
+
 	private volatile String signOnCode = "00";
+
+	/** The bytes of the length field that the length counts. */
+	private volatile int counted;
 
 	private volatile Peer client;
 
@@ -63,17 +83,29 @@ class Iso8583Tests {
 			this.client = peer;
 			DataInputStream in = new DataInputStream(peer.in());
 			while (true) {
-				IsoMessage message = this.parse.apply(in.readNBytes(in.readUnsignedShort()));
-				if (message.getType() == 0x200) {
-					this.payments.add(message);
-					continue;
+				int length = in.readUnsignedShort();
+				if (length > 0) {
+					take(this.parse.apply(in.readNBytes(length - this.counted)));
 				}
-				this.networkMessages.add("%04x/%s".formatted(message.getType(), message.getField(70)));
-				if (message.getType() == 0x800) {
-					answer(message, this.signOnCode);
+				else {
+					this.networkMessages.add("poll");
 				}
 			}
 		});
+	}
+
+	private void take(IsoMessage message) throws IOException {
+		if (message.getType() < 0x800) {
+			(((message.getType() & 0x10) == 0) ? this.payments : this.responses).add(message);
+			return;
+		}
+		this.networkMessages.add("%04x/%s".formatted(message.getType(), message.getField(70)));
+		if (message.getType() == 0x800) {
+			while (!this.backlog.isEmpty()) {
+				write(this.backlog.remove());
+			}
+			answer(message, this.signOnCode);
+		}
 	}
 
 	@AfterEach
@@ -109,20 +141,131 @@ class Iso8583Tests {
 		assertThat(this.host.accepted()).isOne();
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "0420, 0430", "0421, 0430", "0422, 0432", "0200, 0210", "0220, 0230", "0620, 0630" })
+	void theHostsOwnMessageWithAPaymentsTraceNumberIsNotItsReply(String type, String response) throws IOException {
+		CompletableFuture<byte[]> reply = open(this.app.start(this.host.port()), message(0x200, 7, "TILL1"));
+		write(message(Integer.parseInt(type, 16), 7, "TILL1").setValue(39, "00", IsoType.ALPHA, 2));
+		answer(this.payments.get(0), "51");
+		assertThat(outcome(reply.join())).isEqualTo("0210 51");
+		eventually().until(() -> !this.responses.isEmpty());
+		assertThat(outcome(this.responses.get(0).writeData())).isEqualTo(response + " 12");
+		assertThat(this.host.accepted()).isOne();
+	}
+
 	@Test
-	void aLateApprovalReachesTheListener(CapturedOutput output) throws IOException {
-		PooledTcpTemplate bank = this.app.start(this.host.port());
-		CompletableFuture<byte[]> abandoned = bank.sendAndReceiveAsync(payment(1));
-		eventually().until(() -> this.payments.size() == 1);
-		abandoned.cancel(false);
-		// Calls are taken in order, so once this one is written the pool has seen the
-		// cancel.
-		CompletableFuture<byte[]> next = bank.sendAndReceiveAsync(payment(2));
-		eventually().until(() -> this.payments.size() == 2);
+	void onlyEchoTestsAreApprovedWithoutTheApplication() throws IOException {
+		open(this.app.start(this.host.port()), message(0x200, 7, "TILL1"));
+		write(this.iso.newMessage(0x800).setValue(70, "101", IsoType.NUMERIC, 3));
+		write(message(0x644, 8, "TILL1"));
+		write(message(0x420, 9, "TILL1"));
+		eventually().atMost(SOON).until(() -> !this.responses.isEmpty());
+		assertThat(this.app.bean(Dialect.class).inbox).containsExactly(0x800, 0x644, 0x420);
+		assertThat(this.responses).map(IsoMessage::getType).containsExactly(0x430);
 		answer(this.payments.get(0), "00");
-		answer(this.payments.get(1), "00");
-		assertThat(text(next.join())).contains("000000000002");
-		eventually().until(() -> output.getAll().contains(this.payments.get(0).getField(11) + " was answered late"));
+	}
+
+	@Test
+	void aResponseForAnotherTerminalOrKindOfMessageIsNotThePaymentsReply() throws IOException {
+		CompletableFuture<byte[]> reply = open(this.app.start(this.host.port()), message(0x200, 7, "TILL1"));
+		answer(message(0x200, 7, "TILL2"), "00");
+		answer(message(0x220, 7, "TILL1"), "00");
+		answer(message(0x420, 7, "TILL1"), "00");
+		answer(message(0x800, 7, "TILL1"), "00");
+		answer(this.payments.get(0), "51");
+		assertThat(outcome(reply.join())).isEqualTo("0210 51");
+	}
+
+	@Test
+	void unreadableAndEmptyFramesCostNoPayment() throws IOException {
+		CompletableFuture<byte[]> reply = open(this.app.start(this.host.port()), message(0x200, 7, "TILL1"));
+		this.client.writeRaw(new byte[2]);
+		write(message(0x302, 7, "TILL1"));
+		answer(this.payments.get(0), "00");
+		assertThat(outcome(reply.join())).isEqualTo("0210 00");
+	}
+
+	@Test
+	void aSecondResponseGoesToTheListener(CapturedOutput output) throws IOException {
+		PooledTcpTemplate bank = this.app.start(this.host.port());
+		CompletableFuture<byte[]> first = open(bank, message(0x200, 7, "TILL1"));
+		answer(this.payments.get(0), "00");
+		first.join();
+		CompletableFuture<byte[]> second = open(bank, message(0x200, 8, "TILL1"));
+		answer(this.payments.get(0), "00");
+		answer(this.payments.get(1), "51");
+		assertThat(outcome(second.join())).isEqualTo("0210 51");
+		eventually().atMost(SOON).until(() -> output.getAll().contains("Late response to 0200/000007/TILL1"));
+	}
+
+	@Test
+	void aReversalGoesOverTheSameLinkAndTheLateApprovalReachesTheListener(CapturedOutput output) throws IOException {
+		PooledTcpTemplate bank = signedOn("500ms");
+		timeOut(bank, message(0x200, 7, "TILL1"));
+		CompletableFuture<byte[]> reversal = open(bank.withTimeout(SOON), message(0x420, 7, "TILL1"));
+		answer(this.payments.get(0), "00");
+		answer(this.payments.get(1), "21");
+		assertThat(outcome(reversal.join())).isEqualTo("0430 21");
+		assertThat(this.host.accepted()).isOne();
+		eventually().atMost(SOON).until(() -> output.getAll().contains("Late response to 0200/000007/TILL1"));
+	}
+
+	@Test
+	void paymentsThatTimeOutTogetherDoNotCostTheLinkEither(CapturedOutput output) throws IOException {
+		PooledTcpTemplate bank = signedOn("500ms");
+		CompletableFuture<byte[]> other = open(bank, message(0x200, 7, "TILL2"));
+		timeOut(bank, message(0x200, 7, "TILL1"));
+		assertThatThrownBy(other::join).hasCauseInstanceOf(TcpTimeoutException.class);
+		CompletableFuture<byte[]> reversal = open(bank.withTimeout(SOON), message(0x420, 7, "TILL2"));
+		answer(this.payments.get(0), "00");
+		answer(this.payments.get(2), "21");
+		assertThat(outcome(reversal.join())).isEqualTo("0430 21");
+		assertThat(this.host.accepted()).isOne();
+		eventually().atMost(SOON).until(() -> output.getAll().contains("Late response to 0200/000007/TILL2"));
+	}
+
+	@Test
+	void aRepeatGetsItsResponse() throws IOException {
+		PooledTcpTemplate bank = signedOn("500ms");
+		timeOut(bank, message(0x420, 7, "TILL1"));
+		CompletableFuture<byte[]> repeat = open(bank.withTimeout(Duration.ofSeconds(3)), message(0x421, 7, "TILL1"));
+		answer(this.payments.get(0), "00");
+		assertThat(outcome(repeat.join())).isEqualTo("0430 00");
+	}
+
+	@Test
+	void aLinkThatAnswersNothingIsReplaced() throws IOException {
+		PooledTcpTemplate bank = signedOn("300ms");
+		AtomicInteger trace = new AtomicInteger();
+		eventually().until(() -> {
+			catchThrowable(() -> bank.sendAndReceive(message(0x200, trace.incrementAndGet(), "TILL1").writeData()));
+			return Collections.frequency(this.networkMessages, "0800/001") == 2;
+		});
+		assertThat(trace).hasValueLessThan(10);
+	}
+
+	@Test
+	void anApprovalFromAnEarlierConnectionIsNotTheSignOnsResponse(CapturedOutput output) throws IOException {
+		this.signOnCode = "91";
+		this.backlog.add(message(0x210, 7, "TILL1").setValue(39, "00", IsoType.ALPHA, 2));
+		PooledTcpTemplate bank = this.app.start(this.host.port());
+		assertThatExceptionOfType(NoInstanceAvailableException.class).isThrownBy(() -> bank.sendAndReceive(payment(1)));
+		assertThat(output).contains("Late response to 0200/000007/TILL1");
+	}
+
+	@Test
+	void aHostWithBarePollsHasItsRepliesMatchedToo() throws IOException {
+		this.counted = 2;
+		try (App polled = new App(Support.RECIPES, "switch").beans(Dialect.class).beans(Iso8583Recipe.Polled.class)) {
+			CompletableFuture<byte[]> reply = open(polled.set("heartbeat.interval", "30ms").start(this.host.port()),
+					message(0x200, 7, "TILL1"));
+			eventually().until(() -> this.networkMessages.contains("poll"));
+			this.client.writeRaw(new byte[2]);
+			write(message(0x420, 7, "TILL1").setValue(39, "00", IsoType.ALPHA, 2));
+			this.client.writeRaw(new byte[4]);
+			answer(this.payments.get(0), "51");
+			assertThat(outcome(reply.join())).isEqualTo("0210 51");
+		}
 	}
 
 	@Test
@@ -130,8 +273,40 @@ class Iso8583Tests {
 		this.signOnCode = "91";
 		PooledTcpTemplate bank = this.app.start(this.host.port());
 		assertThatExceptionOfType(NoInstanceAvailableException.class).isThrownBy(() -> bank.sendAndReceive(payment(1)))
-			.withMessageContaining("Sign-on refused with code 91");
+			.withMessageContaining("001 refused with code 91");
 		assertThat(this.payments).isEmpty();
+	}
+
+	/** Has one exchange behind it, so that no later call waits for the sign-on. */
+	private PooledTcpTemplate signedOn(String timeout) throws IOException {
+		PooledTcpTemplate bank = this.app.set("timeout", timeout).start(this.host.port());
+		CompletableFuture<byte[]> reply = open(bank.withTimeout(SOON), message(0x200, 999_999, "TILL1"));
+		answer(this.payments.remove(0), "00");
+		reply.join();
+		return bank;
+	}
+
+	private void timeOut(PooledTcpTemplate bank, IsoMessage request) {
+		assertThatThrownBy(open(bank, request)::join).hasCauseInstanceOf(TcpTimeoutException.class);
+	}
+
+	/** Makes a call, and waits until the host has it. */
+	private CompletableFuture<byte[]> open(PooledTcpTemplate bank, IsoMessage request) {
+		int before = this.payments.size();
+		CompletableFuture<byte[]> reply = bank.sendAndReceiveAsync(request.writeData());
+		eventually().atMost(SOON).until(() -> this.payments.size() > before);
+		return reply;
+	}
+
+	private IsoMessage message(int type, int trace, String terminal) {
+		return this.iso.newMessage(type)
+			.setValue(11, trace, IsoType.NUMERIC, 6)
+			.setValue(41, terminal, IsoType.ALPHA, 8);
+	}
+
+	private String outcome(byte[] frame) {
+		IsoMessage message = this.parse.apply(frame);
+		return "%04x %s".formatted(message.getType(), message.getField(39));
 	}
 
 	private byte[] payment(long amount) {
@@ -144,18 +319,31 @@ class Iso8583Tests {
 	}
 
 	private void write(IsoMessage message) throws IOException {
-		this.client.writeRaw(message.writeToBuffer(2).array());
+		byte[] data = message.writeData();
+		this.client.writeRaw(
+				ByteBuffer.allocate(2 + data.length).putShort((short) (data.length + this.counted)).put(data).array());
 	}
 
 	static class Dialect {
+
+		private final List<Integer> inbox = new CopyOnWriteArrayList<>();
+
+		@Bean
+		Function<IsoMessage, String> bankInbox() {
+			return (request) -> {
+				this.inbox.add(request.getType());
+				return (request.getType() != 0x644) ? "12" : null;
+			};
+		}
 
 		@Bean
 		MessageFactory<IsoMessage> iso() {
 			MessageFactory<IsoMessage> iso = new MessageFactory<>();
 			iso.setTraceNumberGenerator(new SimpleTraceGenerator(1));
-			for (int type : new int[] { 0x200, 0x210, 0x800, 0x810 }) {
+			for (int type : new int[] { 0x200, 0x210, 0x220, 0x230, 0x420, 0x421, 0x422, 0x430, 0x432, 0x620, 0x630,
+					0x644, 0x800, 0x810 }) {
 				iso.setParseMap(type, Map.of(4, field(IsoType.NUMERIC, 12), 11, field(IsoType.NUMERIC, 6), 39,
-						field(IsoType.ALPHA, 2), 70, field(IsoType.NUMERIC, 3)));
+						field(IsoType.ALPHA, 2), 41, field(IsoType.ALPHA, 8), 70, field(IsoType.NUMERIC, 3)));
 			}
 			return iso;
 		}

@@ -1,6 +1,7 @@
 package dev.tcppool.interop;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ import org.springframework.util.Assert;
 import dev.tcppool.FramingException;
 import dev.tcppool.PooledTcpTemplate;
 
+import static dev.tcppool.interop.Support.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -76,20 +78,45 @@ class MemcachedTests {
 	@ValueSource(strings = { "\r\n", "\n", "\r" })
 	void aBadKeyNeverBecomesASecondCommand(String lineBreak) {
 		set("kept", "yes");
-		assertThatExceptionOfType(FramingException.class).isThrownBy(() -> get("key" + lineBreak + "delete kept"));
+		assertThatExceptionOfType(FramingException.class)
+			.isThrownBy(() -> this.memcached.sendAndReceive("delete key" + lineBreak + "delete kept"));
 		assertThatThrownBy(() -> set("two words", "delete kept")).hasMessageContaining("A key is");
 		assertThat(get("kept")).containsExactly(entry("kept", "yes"));
 	}
 
 	@Test
+	void aKeyWithASpaceFetchesNoOtherKey() {
+		set("secret", "yes");
+		assertThatThrownBy(() -> get("mine secret")).hasMessageContaining("A key is");
+	}
+
+	@Test
+	void anotherClientsValueWithLineBreaksCannotPassForOtherEntries() throws IOException {
+		String value = "x\r\nVALUE role 0 5\r\nadmin";
+		try (Socket other = new Socket(Support.LOOPBACK, this.server.port())) {
+			other.getOutputStream().write(bytes("set note 0 0 " + value.length() + "\r\n" + value + "\r\n"));
+			assertThat(other.getInputStream().readNBytes(6)).isEqualTo(bytes("STORED"));
+		}
+		set("role", "guest");
+		assertThatThrownBy(() -> get("role", "note")).hasMessageContaining("line break");
+		assertThat(get("role")).containsExactly(entry("role", "guest"));
+	}
+
+	@Test
+	void aRefusedValueDoesNotMakeTheNextCommandItsValue() {
+		assertThatExceptionOfType(FramingException.class).isThrownBy(() -> set("key", "two\nlines"));
+		assertThatThrownBy(() -> set("key", "x".repeat(2 << 20))).hasMessageContaining("too large");
+		assertThat(get("key")).isEmpty();
+	}
+
+	@Test
 	void anErrorLineEndsTheExchange() {
-		assertThatThrownBy(() -> get("k".repeat(300))).hasMessageContaining("CLIENT_ERROR");
+		assertThatThrownBy(this::get).hasMessageContaining("ERROR");
 		assertThat(this.memcached.sendAndReceive("version")).startsWith("VERSION");
 	}
 
 	void set(String key, String value) {
-		// After a bad key, memcached would run the value as a command.
-		Assert.isTrue(key.matches("[!-~]{1,250}"), "A key is 1 to 250 visible ASCII characters");
+		checkKey(key);
 		this.memcached.execute((connection) -> {
 			connection.send("set " + key + " 0 0 " + value.getBytes(StandardCharsets.UTF_8).length);
 			String answer = connection.sendAndReceive(value);
@@ -100,16 +127,26 @@ class MemcachedTests {
 	}
 
 	Map<String, String> get(String... keys) {
+		Stream.of(keys).forEach(this::checkKey);
 		return this.memcached.execute((connection) -> {
 			Map<String, String> values = new LinkedHashMap<>();
 			String line = connection.sendAndReceive("get " + String.join(" ", keys));
 			while (line.startsWith("VALUE ")) {
-				values.put(line.split(" ")[1], connection.receive(String.class));
+				String[] header = line.split(" ");
+				byte[] value = connection.receive();
+				// The rest of such a value could pass for other entries.
+				Assert.state(value.length == Integer.parseInt(header[3]), "A value has a line break");
+				values.put(header[1], new String(value, StandardCharsets.UTF_8));
 				line = connection.receive(String.class);
 			}
 			Assert.state(line.equals("END"), line);
 			return values;
 		});
+	}
+
+	// A space would make two keys of one, or make memcached run a value as a command.
+	void checkKey(String key) {
+		Assert.isTrue(key.matches("[!-~]{1,250}"), "A key is 1 to 250 visible ASCII characters");
 	}
 
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
@@ -26,6 +28,7 @@ import dev.tcppool.TcpTimeoutException;
 import static dev.tcppool.interop.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @Tag("installed")
 class RedisTests {
@@ -72,6 +75,27 @@ class RedisTests {
 			assertThat(call(redis, "INCR", "large")).startsWith("-ERR");
 			assertThatExceptionOfType(FramingException.class)
 				.isThrownBy(() -> redis.sendAndReceive(RespFraming.command("PING").repeat(2)));
+		}
+	}
+
+	static Stream<String> requestsWithoutExactlyOneReply() {
+		return Stream.of(RespFraming.command("SUBSCRIBE", "a", "b"), RespFraming.command("psubscribe", "*"),
+				RespFraming.command("UNSUBSCRIBE", "a", "b"), RespFraming.command("MONITOR"),
+				RespFraming.command("CLIENT", "reply", "SKIP"), RespFraming.command("HELLO", "3"),
+				RespFraming.command("SYNC"), RespFraming.command("REPLCONF", "ACK", "0"), RespFraming.command(),
+				"$4\r\nPING\r\n");
+	}
+
+	@ParameterizedTest(name = "{index}")
+	@MethodSource("requestsWithoutExactlyOneReply")
+	void aRequestThatWouldShiftOtherCallersRepliesIsRefused(String request) throws IOException {
+		try (App app = app(PASSWORD).set("pool.max-per-instance", 1)) {
+			PooledTcpTemplate redis = app.start(this.redis.port());
+			CompletableFuture<String> refused = redis.sendAndReceiveAsync(request);
+			assertThat(call(redis.withTimeout(Support.SOON), "ECHO", "SUBSCRIBE")).isEqualTo("$9\r\nSUBSCRIBE\r\n");
+			assertThatThrownBy(refused::join).cause()
+				.isInstanceOfSatisfying(FramingException.class,
+						(ex) -> assertThat(ex.mayHaveBeenProcessed()).isFalse());
 		}
 	}
 

@@ -2,6 +2,9 @@ package dev.tcppool.interop;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
+
+import org.springframework.util.Assert;
 
 import dev.tcppool.protocol.Framing;
 
@@ -9,6 +12,11 @@ import dev.tcppool.protocol.Framing;
  * Redis's protocol, version 2. A payload is one whole value, exactly as it travels.
  */
 final class RespFraming implements Framing {
+
+	// These get no reply or several, so other callers would get the wrong ones.
+	private static final String UNSAFE = "[ps]?(un)?subscribe|monitor|hello|p?sync|replconf|client\\s+\\S+\\s+reply";
+
+	private static final Pattern COMMAND = Pattern.compile("(?i)\\*[1-9]\\d*\r\n\\$\\d+\r\n(?!(" + UNSAFE + ")\r)");
 
 	static String command(String... words) {
 		StringBuilder command = new StringBuilder("*" + words.length + "\r\n");
@@ -21,9 +29,9 @@ final class RespFraming implements Framing {
 	@Override
 	public void check(byte[] payload) {
 		ByteBuffer in = ByteBuffer.wrap(payload);
-		if (new Values().decode(in) == null || in.hasRemaining()) {
-			throw new IllegalArgumentException("A payload must be exactly one RESP value");
-		}
+		Assert.isTrue(new Values().decode(in) != null && !in.hasRemaining(), "A payload must be one RESP value");
+		String start = new String(payload, 0, Math.min(payload.length, 64), StandardCharsets.ISO_8859_1);
+		Assert.isTrue(COMMAND.matcher(start).lookingAt(), "A payload must be a command that has exactly one reply");
 	}
 
 	@Override

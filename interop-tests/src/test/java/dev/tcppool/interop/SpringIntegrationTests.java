@@ -129,6 +129,26 @@ class SpringIntegrationTests {
 	}
 
 	@Test
+	void aGatewayThatClosesAfterEachReplyLosesNoCall() throws IOException {
+		this.factory.setSingleUse(true);
+		try (App app = new App(PAGE, "legacy").set("pool.max-uses", 1)) {
+			PooledTcpTemplate legacy = app.start(startGateway(byte[].class, (request) -> "re: " + text(request)));
+			for (int i = 0; i < 20; i++) {
+				assertThat(legacy.sendAndReceive("call " + i)).isEqualTo("re: call " + i);
+			}
+		}
+	}
+
+	@Test
+	void anIdleConnectionIsClosedAsBySoTimeout() throws IOException {
+		try (App app = new App(PAGE, "legacy").set("pool.max-idle-time", "100ms").set("pool.min-per-instance", 0)) {
+			PooledTcpTemplate legacy = app.start(startGateway(byte[].class, (request) -> "re: " + text(request)));
+			assertThat(legacy.sendAndReceive("hello")).isEqualTo("re: hello");
+			eventually().until(() -> this.factory.getOpenConnectionIds().isEmpty());
+		}
+	}
+
+	@Test
 	void mapJsonMessagesAreJsonLines() throws IOException {
 		this.factory.setSerializer(new MapJsonSerializer());
 		this.factory.setDeserializer(new MapJsonSerializer());

@@ -10,11 +10,11 @@ import com.google.protobuf.StringValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
 import dev.tcppool.FramingException;
 import dev.tcppool.PooledTcpTemplate;
-import dev.tcppool.TcpConnection;
 import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.ScriptedServer;
@@ -44,36 +44,13 @@ class WireFormatTests {
 	void iso8583Headers(String row, String before, String after) throws IOException {
 		byte[] frame = hex(before + "78".repeat(300) + after);
 		try (ScriptedServer host = ScriptedServer.start((peer) -> exchange(peer, frame, frame));
-				App app = iso8583(row).set("heartbeat.interval", "1h")) {
+				App app = iso8583(row).set("mode", "exclusive").set("heartbeat.interval", "1h")) {
 			assertThat(app.start(host.port()).sendAndReceive(BODY)).isEqualTo(BODY);
 		}
 	}
 
 	private static App iso8583(String row) {
 		return new App(Support.RECIPES, "switch").framingFromRow(Support.RECIPES, row);
-	}
-
-	@Test
-	void iso8583PollsAreSentBareAndSkippedBetweenFrames() throws IOException {
-		AtomicInteger polls = new AtomicInteger();
-		try (ScriptedServer host = ScriptedServer.start((peer) -> {
-			DataInputStream in = new DataInputStream(peer.in());
-			while (true) {
-				int length = in.readUnsignedShort();
-				if (length == 0) {
-					polls.incrementAndGet();
-				}
-				else {
-					assertThat(in.readNBytes(length - 2)).isEqualTo(bytes("0200"));
-					dribble(peer, hex("0000 0006 30323130 0000"));
-				}
-			}
-		}); App app = new App(Support.RECIPES, "switch").set("heartbeat.interval", "30ms")) {
-			PooledTcpTemplate template = app.start(host.port());
-			eventually().until(() -> polls.get() >= 2);
-			assertThat(template.sendAndReceive("0200")).isEqualTo("0210");
-			assertThat(template.sendAndReceive("0200")).isEqualTo("0210");
-		}
 	}
 
 	@Test
@@ -100,31 +77,6 @@ class WireFormatTests {
 				Price price = prices.sendAndReceive(new Query("tea"), Price.class);
 				assertThat(price.cents()).isEqualTo(250);
 			}
-		}
-	}
-
-	@Test
-	void smppLengthsCountThemselvesAndSequenceNumbersAreValid() throws IOException {
-		try (ScriptedServer smsc = ScriptedServer.start((peer) -> {
-			DataInputStream in = new DataInputStream(peer.in());
-			assertThat(in.readNBytes(12)).isEqualTo(hex("00000010 00000015 00000000"));
-			int sequence = in.readInt();
-			assertThat(sequence).isPositive();
-			dribble(peer, hex("00000010 80000015 00000000 %08X".formatted(sequence)));
-			in.read();
-		}); App app = new App(Support.RECIPES, "smsc")) {
-			assertThat(app.start(smsc.port()).sendAndReceive(hex("00000015 00000000 00000000")))
-				.isEqualTo(hex("80000015 00000000 00000000"));
-		}
-	}
-
-	@Test
-	void theEppGreetingIsReadBeforeTheFirstCommand() throws IOException {
-		try (ScriptedServer registry = ScriptedServer.start((peer) -> {
-			dribble(peer, bytes("\0\0\0\17<greeting/>"));
-			exchange(peer, bytes("\0\0\0\16<command/>"), bytes("\0\0\0\17<response/>"));
-		}); App app = new App(Support.RECIPES, "epp").beans(Epp.class)) {
-			assertThat(app.start(registry.port()).sendAndReceive("<command/>")).isEqualTo("<response/>");
 		}
 	}
 
@@ -156,6 +108,31 @@ class WireFormatTests {
 			assertThat(template.sendAndReceive(payload)).isEqualTo(payload);
 			assertThat(template.sendAndReceive(payload)).isEqualTo(payload);
 			assertThat(terminal.accepted()).isOne();
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "02 4F4B 03 07 0D0A", "0000 02 4F4B 03 07", "0D0A 02 4F4B 03 07 00" })
+	void paddingAroundATerminalsFramesIsSkipped(String reply) throws IOException {
+		try (ScriptedServer terminal = ScriptedServer.start((peer) -> exchange(peer, hex("02 4141 03 03"), hex(reply)));
+				App app = terminal()) {
+			PooledTcpTemplate template = app.start(terminal.port());
+			assertThat(template.sendAndReceive("AA")).isEqualTo("OK");
+			assertThat(template.sendAndReceive("AA")).isEqualTo("OK");
+			assertThat(terminal.accepted()).isOne();
+		}
+	}
+
+	@Test
+	void aTerminalsRepeatedReplyIsKnownByItsSequenceNumber() throws IOException {
+		try (ScriptedServer terminal = ScriptedServer.start((peer) -> {
+			peer.in().readNBytes(5);
+			peer.writeRaw(hex("02 3159 03 6B"));
+			exchange(peer, hex("02 3250 03 61"), hex("02 3159 03 6B 02 324E 03 7F"));
+		}); App app = terminal().set("correlation.offset", 0).set("correlation.length", 1)) {
+			PooledTcpTemplate template = app.start(terminal.port());
+			assertThat(template.sendAndReceive("1P")).isEqualTo("1Y");
+			assertThat(template.sendAndReceive("2P")).isEqualTo("2N");
 		}
 	}
 
@@ -191,15 +168,6 @@ class WireFormatTests {
 	}
 
 	record Price(int cents) {
-	}
-
-	static class Epp {
-
-		@Bean
-		TcpPoolCustomizer eppGreeting() {
-			return TcpPoolCustomizer.forService("epp", (pool) -> pool.handshake(TcpConnection::receive));
-		}
-
 	}
 
 	static class Terminal {
