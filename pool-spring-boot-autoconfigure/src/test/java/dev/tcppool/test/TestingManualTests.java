@@ -1,5 +1,6 @@
 package dev.tcppool.test;
 
+import java.util.Map;
 import java.util.stream.Stream;
 
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,14 @@ class TestingManualTests {
 		});
 
 		assertThat(new Checkout(payments).pay(250)).isEqualTo("in doubt");
+	}
+
+	@Test
+	void stubPoolsAnswerForThoseMadeAtRunTime() {
+		StubTcpPools pools = new StubTcpPools(Map.of(), (call) -> "READY");
+		pools.create("terminal-7", (pool) -> pool.addresses("localhost:9000")).sendAndReceive("STATUS");
+
+		assertThat(pools.get("terminal-7").calls()).map(StubCall::text).containsExactly("STATUS");
 	}
 
 	@Test
