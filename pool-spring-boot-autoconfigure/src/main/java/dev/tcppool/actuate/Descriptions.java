@@ -51,10 +51,9 @@ final class Descriptions {
 
 	static Map<String, Object> poolWithTotals(PoolSnapshot pool, int maxInstances) {
 		PoolSnapshot.Totals totals = pool.totals();
-		Map<String, Object> calls = new TreeMap<>();
-		totals.calls().forEach((outcome, count) -> calls.put(label(outcome), count));
 		Map<String, Object> out = pool(pool, maxInstances);
-		out.put("calls", calls);
+		out.put("calls", labelled(totals.calls()));
+		out.put("dropped", labelled(totals.dropped()));
 		out.put("retries", totals.retries());
 		out.put("dials", totals.dials());
 		out.put("failedDials", totals.failedDials());
@@ -89,6 +88,12 @@ final class Descriptions {
 	 */
 	static String label(Enum<?> constant) {
 		return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+	}
+
+	private static Map<String, Object> labelled(Map<? extends Enum<?>, Long> counts) {
+		Map<String, Object> out = new TreeMap<>();
+		counts.forEach((constant, count) -> out.put(label(constant), count));
+		return out;
 	}
 
 	private static Map<String, Object> discovery(PoolSnapshot.Discovery discovery) {

@@ -58,7 +58,7 @@ final class MeteredPool {
 	MeteredPool(TcpPool pool, ScheduledExecutorService background) {
 		this.pool = pool;
 		this.background = background;
-		this.tags = Tags.of("service", pool.name());
+		this.tags = Tags.of("pool", pool.name());
 		this.meters = Meters.ofPool(new MeterSet<>(this.tags, this::recentSnapshot));
 	}
 

@@ -41,6 +41,10 @@ final class Meters {
 		meters.counter("tcp.pool.ejections", "Times that an instance was ejected", (pool) -> pool.totals().ejections());
 		meters.counter("tcp.pool.retries", "Times that a written call was queued again",
 				(pool) -> pool.totals().retries());
+		for (PoolSnapshot.Drop reason : PoolSnapshot.Drop.values()) {
+			meters.counter("tcp.pool.dropped", "Times that something which no call awaited reached nobody",
+					(pool) -> pool.totals().dropped().getOrDefault(reason, 0L), "reason", Descriptions.label(reason));
+		}
 		meters.timeGauge("tcp.pool.discovery.age", "Time since the instance list was last confirmed", (pool) -> {
 			Duration age = pool.discovery().age();
 			return (age != null) ? age.toNanos() : Double.NaN;

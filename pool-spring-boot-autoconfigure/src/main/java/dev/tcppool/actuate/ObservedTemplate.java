@@ -107,7 +107,7 @@ final class ObservedTemplate implements PooledTcpTemplate {
 	private Observation start(String operation) {
 		return Observation.createNotStarted(TcpPoolObservations.NAME, this::context, this.registry)
 			.contextualName(this.service + " " + operation)
-			.lowCardinalityKeyValue("service", this.service)
+			.lowCardinalityKeyValue("pool", this.service)
 			.lowCardinalityKeyValue("operation", operation)
 			.start();
 	}

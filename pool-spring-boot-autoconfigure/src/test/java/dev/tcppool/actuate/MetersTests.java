@@ -55,13 +55,13 @@ class MetersTests {
 				template.sendAndReceive("a");
 			}
 			await().untilAsserted(() -> assertThat(this.registry.scrape().lines()).contains(
-					"tcp_pool_calls_total{outcome=\"success\",service=\"orders\"} 3.0",
-					"tcp_pool_queue_time_seconds_count{service=\"orders\"} 3",
-					"tcp_pool_wire_time_seconds_count{service=\"orders\"} 3",
-					"tcp_pool_instances{service=\"orders\",state=\"up\"} 1.0",
-					"tcp_pool_connections{service=\"orders\",state=\"busy\"} 0.0",
-					"tcp_pool_discovery_age_seconds{service=\"orders\"} 0.0",
-					"tcp_pool_instance_calls_total{address=\"%s\",service=\"orders\"} 3.0"
+					"tcp_pool_calls_total{outcome=\"success\",pool=\"orders\"} 3.0",
+					"tcp_pool_queue_time_seconds_count{pool=\"orders\"} 3",
+					"tcp_pool_wire_time_seconds_count{pool=\"orders\"} 3",
+					"tcp_pool_instances{pool=\"orders\",state=\"up\"} 1.0",
+					"tcp_pool_connections{pool=\"orders\",state=\"busy\"} 0.0",
+					"tcp_pool_discovery_age_seconds{pool=\"orders\"} 0.0",
+					"tcp_pool_instance_calls_total{address=\"%s\",pool=\"orders\"} 3.0"
 						.formatted(this.server.address())));
 			assertThat(this.registry.get("tcp.pool.wire.time").functionTimer().mean(TimeUnit.SECONDS))
 				.isStrictlyBetween(1e-6, 60.0);
@@ -70,7 +70,25 @@ class MetersTests {
 				.isThrownBy(() -> template.withTimeout(Duration.ofMillis(50)).sendAndReceive("ignored"));
 			System.gc();
 			await().untilAsserted(() -> assertThat(this.registry.scrape().lines())
-				.contains("tcp_pool_calls_total{outcome=\"timeout\",service=\"orders\"} 1.0"));
+				.contains("tcp_pool_calls_total{outcome=\"timeout\",pool=\"orders\"} 1.0"));
+		});
+	}
+
+	@Test
+	void aCommonTagCalledServiceIsKept() {
+		metered(Applications.calling(this.server)).withPropertyValues("management.metrics.tags.service=shop")
+			.run((context) -> assertThat(this.registry.scrape().lines())
+				.contains("tcp_pool_waiting{pool=\"orders\",service=\"shop\"} 0.0"));
+	}
+
+	@Test
+	void aFrameThatNobodyAskedForIsCountedAsDropped() {
+		metered(Applications.calling(this.server)).run((context) -> {
+			context.getBean(PooledTcpTemplate.class).sendAndReceive("a");
+			this.server.peers().stream().filter((peer) -> !peer.received().isEmpty()).findFirst().get().write("stray");
+			await().untilAsserted(() -> assertThat(this.registry.scrape().lines()).contains(
+					"tcp_pool_dropped_total{pool=\"orders\",reason=\"stray-frame\"} 1.0",
+					"tcp_pool_dropped_total{pool=\"orders\",reason=\"late-reply\"} 0.0"));
 		});
 	}
 
@@ -94,7 +112,7 @@ class MetersTests {
 			.withPropertyValues("management.metrics.enable.tcp.pool.instance=false")
 			.run((context) -> {
 				await().until(() -> this.registry.scrape().contains("state=\"up\"} 1.0"));
-				await().during(Duration.ofMillis(300)).until(() -> this.registry.getMeters().size() == 31);
+				await().during(Duration.ofMillis(300)).until(() -> this.registry.getMeters().size() == 36);
 			});
 	}
 

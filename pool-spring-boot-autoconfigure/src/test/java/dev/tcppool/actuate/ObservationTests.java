@@ -101,7 +101,7 @@ class ObservationTests {
 			assertThat(this.spans.subList(0, 6)).allSatisfy((span) -> {
 				assertThat(span.kind()).isEqualTo(Span.Kind.CLIENT);
 				assertThat(span.parentId()).isEqualTo(this.spans.get(6).id());
-				assertThat(span.tags()).contains(entry("service", "orders"), entry("outcome", "success"));
+				assertThat(span.tags()).contains(entry("pool", "orders"), entry("outcome", "success"));
 			});
 			assertThat(this.spans.subList(0, 4)).extracting((span) -> span.tag("address"))
 				.containsOnly(this.server.address());

@@ -106,8 +106,8 @@ class SampleOverHttpTests {
 	@Test
 	void prometheusScrapesThePoolAndItsInstances() {
 		await().untilAsserted(() -> assertThat(sample.get("/actuator/prometheus").text())
-			.containsPattern("tcp_pool_calls_total\\{outcome=\"success\",service=\"greeter\"} [1-9]")
-			.contains("tcp_pool_instance_usable{address=\"" + this.addresses.get(2) + "\",service=\"greeter\"} 1.0"));
+			.containsPattern("tcp_pool_calls_total\\{outcome=\"success\",pool=\"greeter\"} [1-9]")
+			.contains("tcp_pool_instance_usable{address=\"" + this.addresses.get(2) + "\",pool=\"greeter\"} 1.0"));
 	}
 
 	@ParameterizedTest
