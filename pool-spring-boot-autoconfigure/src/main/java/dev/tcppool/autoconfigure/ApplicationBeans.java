@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -60,6 +60,8 @@ final class ApplicationBeans {
 	/** Never shrinks, or a refresh could make one service's strategy everyone's. */
 	private final Set<String> namedBalancers = ConcurrentHashMap.newKeySet();
 
+	private volatile boolean held = true;
+
 	ApplicationBeans(ConfigurableApplicationContext context) {
 		this.context = context;
 		this.events = new InstanceEvents(context);
@@ -79,9 +81,21 @@ final class ApplicationBeans {
 		return this.tls.obtain();
 	}
 
+	/**
+	 * Stops using the beans, which are about to be destroyed. A lookup could otherwise
+	 * make Eureka or Nacos build a new client that nobody closes.
+	 */
+	void letGo() {
+		this.held = false;
+	}
+
 	/** Sets what does not depend on any property. */
 	void applyTo(TcpPoolBuilder builder) {
-		builder.onInstanceEvent(this.events::publish);
+		builder.onInstanceEvent((event) -> {
+			if (this.held) {
+				this.events.publish(event);
+			}
+		});
 		if (isPresent(JSON_MAPPER)) {
 			Json.applyTo(builder, this.context);
 		}
@@ -95,12 +109,16 @@ final class ApplicationBeans {
 					"List the instances there as host:port, or add a Spring Cloud discovery starter.");
 		}
 		InstanceSource source = new DiscoveryInstanceSource(DiscoveryLookups.of(this.context), serviceId, portKey);
-		AtomicBoolean answered = new AtomicBoolean();
+		AtomicReference<@Nullable List<TcpInstance>> last = new AtomicReference<>();
 		return () -> {
+			List<TcpInstance> known = last.get();
+			if (known != null && !this.held) {
+				return known;
+			}
 			List<TcpInstance> instances = source.instances();
 			// The starter always brings a DiscoveryClient, so forgotten addresses and a
 			// mistyped name look like a service that is not up yet.
-			if (!answered.getAndSet(true) && instances.isEmpty()) {
+			if (last.getAndSet(instances) == null && instances.isEmpty()) {
 				logger.warn(
 						"Discovery lists no instance of {}. If it should, check {}.service-id and that the "
 								+ "application has a discovery starter, or else set addresses there",

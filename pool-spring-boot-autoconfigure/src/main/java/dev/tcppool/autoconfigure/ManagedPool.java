@@ -1,7 +1,9 @@
 package dev.tcppool.autoconfigure;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,6 +21,8 @@ import dev.tcppool.standalone.TcpPoolFactory;
  */
 final class ManagedPool {
 
+	private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
+
 	private final String name;
 
 	private final Section initial;
@@ -32,6 +36,8 @@ final class ManagedPool {
 	private volatile Section section;
 
 	private volatile @Nullable Opened opened;
+
+	private volatile @Nullable Duration drainTimeout;
 
 	ManagedPool(String name, Section section, TcpPoolCustomizer last, ApplicationBeans beans) {
 		this.name = name;
@@ -113,7 +119,10 @@ final class ManagedPool {
 		try {
 			ServiceMapper mapper = new ServiceMapper(section, new Customizations(this.name, customizers), this.beans);
 			// Noted first, so that no bean is created under one of the library's locks.
-			return target.apply(new Customizations(this.name, List.of(mapper))::applyTo);
+			Customizations all = new Customizations(this.name, List.of(mapper));
+			TcpPool pool = target.apply(all::applyTo);
+			this.drainTimeout = all.last("drainTimeout", Duration.class, null);
+			return pool;
 		}
 		catch (IllegalArgumentException ex) {
 			throw section.report(ex);
@@ -125,6 +134,10 @@ final class ManagedPool {
 		if (opened != null && !this.closed.get()) {
 			action.accept(opened.pool);
 		}
+	}
+
+	Duration drainTimeout() {
+		return Objects.requireNonNullElse(this.drainTimeout, DEFAULT_DRAIN_TIMEOUT);
 	}
 
 	boolean isUsable() {

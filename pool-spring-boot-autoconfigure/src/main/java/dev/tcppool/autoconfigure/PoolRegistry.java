@@ -1,5 +1,6 @@
 package dev.tcppool.autoconfigure;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 
-import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.Assert;
@@ -25,10 +25,14 @@ import dev.tcppool.standalone.TcpPoolFactory;
  * The application's pools. Those from the properties are made when first needed, and at
  * the latest when the context starts.
  */
-final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
+final class PoolRegistry implements TcpPools, SmartLifecycle {
 
 	/** Negative, so that pools outlast the web server and the beans that call them. */
 	static final int PHASE = Integer.MIN_VALUE / 2;
+
+	private final ConfigurableApplicationContext context;
+
+	private final PoolCloser closer;
 
 	private final ApplicationBeans beans;
 
@@ -42,7 +46,9 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 
 	private volatile boolean closed;
 
-	PoolRegistry(ConfigurableApplicationContext context) {
+	PoolRegistry(ConfigurableApplicationContext context, PoolCloser closer) {
+		this.context = context;
+		this.closer = closer;
 		this.beans = new ApplicationBeans(context);
 		this.settings = new ClientSettings(context.getEnvironment());
 		this.settings.warnOfUnknownVariables();
@@ -58,6 +64,7 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		catch (IllegalArgumentException ex) {
 			throw root.report(ex);
 		}
+		closer.onDestroy(this::close);
 	}
 
 	ClientSettings settings() {
@@ -181,6 +188,29 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		synchronized (this) {
 			this.running = false;
 		}
+		if (this.context.isClosed()) {
+			prepareToClose();
+		}
+		else {
+			pause();
+		}
+	}
+
+	/**
+	 * Leaves the pools open for calls from beans that are being destroyed. Calls that are
+	 * running end first, since their callbacks may need any bean.
+	 */
+	private void prepareToClose() {
+		List<RunningCalls> running = new ArrayList<>();
+		this.pools.values()
+			.forEach(
+					(managed) -> managed.ifOpen((pool) -> running.add(new RunningCalls(pool, managed.drainTimeout()))));
+		running.forEach(RunningCalls::await);
+		this.beans.letGo();
+		this.closer.orderDestruction(this.context.getBeanFactory());
+	}
+
+	private void pause() {
 		// In parallel, so that the drain timeouts do not add up.
 		Executor threads = (task) -> new Thread(task, "tcp-pool-stop").start();
 		CompletableFuture
@@ -201,9 +231,9 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, DisposableBean {
 		return PHASE;
 	}
 
-	@Override
-	public void destroy() {
+	private void close() {
 		this.closed = true;
+		this.beans.letGo();
 		this.factory.close();
 	}
 

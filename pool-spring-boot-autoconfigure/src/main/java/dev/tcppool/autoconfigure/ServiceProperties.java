@@ -43,7 +43,7 @@ import dev.tcppool.OneWayReplies;
  * @param discovery How the registry is followed.
  * @param retry Sending a call again.
  * @param framing Where messages end.
- * @param correlation Ids in multiplexed mode.
+ * @param correlation Ids that tie replies to requests.
  * @param heartbeat Probes on quiet connections.
  * @param ssl TLS.
  * @param health The service's part in the application's health.
@@ -82,8 +82,9 @@ public record ServiceProperties(@Nullable String serviceId, List<String> address
 	 * @param maxInFlight Most unanswered calls on one connection, in pipelined and
 	 * multiplexed mode.
 	 * @param maxPending Most calls that may wait. Further ones are refused at once.
-	 * @param maxPendingSize Most request bytes that may wait. Further calls are refused
-	 * at once.
+	 * @param maxPendingSize Most request bytes held: waiting, being written, or kept for
+	 * a retry or the classifier. By default a quarter of the heap, between 16MB and
+	 * 128MB.
 	 * @param maxIdleTime Time after which an unused connection above the minimum closes,
 	 * or none.
 	 * @param maxLifetime Age at which a connection is replaced, less up to 20% at random,
@@ -95,8 +96,7 @@ public record ServiceProperties(@Nullable String serviceId, List<String> address
 			@DefaultValue("8") @Nullable Integer maxPerInstance,
 			@DefaultValue("none") @Nullable Limit<Integer> maxTotal,
 			@DefaultValue("1024") @Nullable Integer maxInFlight, @DefaultValue("10000") @Nullable Integer maxPending,
-			@DefaultValue("128MB") @Nullable DataSize maxPendingSize,
-			@DefaultValue("60s") @Nullable Limit<Duration> maxIdleTime,
+			@Nullable DataSize maxPendingSize, @DefaultValue("60s") @Nullable Limit<Duration> maxIdleTime,
 			@DefaultValue("30m") @Nullable Limit<Duration> maxLifetime,
 			@DefaultValue("none") @Nullable Limit<Integer> maxUses) {
 	}
@@ -142,7 +142,7 @@ public record ServiceProperties(@Nullable String serviceId, List<String> address
 	}
 
 	/**
-	 * Ids in multiplexed mode.
+	 * Ids that tie replies to requests.
 	 *
 	 * @param offset Position of the id in each request and reply, from 0.
 	 * @param length Bytes in the id.

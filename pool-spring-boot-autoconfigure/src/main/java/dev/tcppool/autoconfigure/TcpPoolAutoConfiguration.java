@@ -34,8 +34,13 @@ public final class TcpPoolAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean(value = TcpPools.class, search = SearchStrategy.CURRENT)
-	PoolRegistry tcpPools(ConfigurableApplicationContext context) {
-		return new PoolRegistry(context);
+	PoolRegistry tcpPools(ConfigurableApplicationContext context, PoolCloser tcpPoolCloser) {
+		return new PoolRegistry(context, tcpPoolCloser);
+	}
+
+	@Bean
+	static PoolCloser tcpPoolCloser() {
+		return new PoolCloser();
 	}
 
 	@Bean
@@ -59,7 +64,7 @@ public final class TcpPoolAutoConfiguration {
 	@Bean
 	@Lazy(false)
 	@ConditionalOnBean(value = PoolRegistry.class, search = SearchStrategy.CURRENT)
-	@ConditionalOnClass(name = "org.springframework.cloud.context.environment.EnvironmentChangeEvent")
+	@ConditionalOnClass(name = LoneCloudCommons.CLOUD_CONTEXT)
 	CloudListeners.Refresh tcpPoolRefreshListener(ObjectProvider<PoolRegistry> pools, Environment environment) {
 		return new CloudListeners.Refresh(pools, environment);
 	}

@@ -1,0 +1,73 @@
+package dev.tcppool.autoconfigure;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+import org.springframework.beans.factory.BeanNameAware;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.scheduling.TaskScheduler;
+
+import dev.tcppool.TcpPoolCustomizer;
+
+/**
+ * Closes the pools after their callers are destroyed. Spring destroys beans in reverse
+ * order of creation, and this is a post-processor only so that it is created first.
+ */
+final class PoolCloser implements BeanFactoryPostProcessor, BeanNameAware, DisposableBean {
+
+	private String name = "";
+
+	private volatile Runnable close = () -> {
+	};
+
+	@Override
+	public void setBeanName(String name) {
+		this.name = name;
+	}
+
+	@Override
+	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+	}
+
+	void onDestroy(Runnable close) {
+		this.close = close;
+	}
+
+	/**
+	 * Has the pools close before their customizers are destroyed, since farewells and
+	 * push listeners run the customizers' code. Even then executors, which may be waiting
+	 * for work that calls, go first, as do the beans that were injected with a pool.
+	 */
+	void orderDestruction(ConfigurableListableBeanFactory beans) {
+		for (Class<?> type : List.of(Executor.class, TaskScheduler.class)) {
+			for (String executor : beans.getBeanNamesForType(type, false, false)) {
+				beans.registerDependentBean(this.name, executor);
+			}
+		}
+		Set<String> earlier = new HashSet<>();
+		collectDependents(beans, this.name, earlier);
+		for (String customizer : beans.getBeanNamesForType(TcpPoolCustomizer.class, false, false)) {
+			if (!earlier.contains(customizer)) {
+				beans.registerDependentBean(customizer, this.name);
+			}
+		}
+	}
+
+	private static void collectDependents(ConfigurableListableBeanFactory beans, String name, Set<String> found) {
+		for (String dependent : beans.getDependentBeans(name)) {
+			if (found.add(dependent)) {
+				collectDependents(beans, dependent, found);
+			}
+		}
+	}
+
+	@Override
+	public void destroy() {
+		this.close.run();
+	}
+
+}
