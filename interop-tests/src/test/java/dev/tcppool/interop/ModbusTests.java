@@ -112,6 +112,20 @@ class ModbusTests {
 		}
 	}
 
+	@Test
+	void paddingBehindAReplyCostsTheConnectionAndGivesNoWrongValue() throws IOException {
+		try (ScriptedServer gateway = ScriptedServer.start((peer) -> {
+			while (true) {
+				peer.writeRaw(hex(transactionId(peer) + "0000 0005 01 03 02 1234 00"));
+			}
+		}); App app = new App(Support.RECIPES, "plc")) {
+			PooledTcpTemplate plc = app.start(gateway.port());
+			assertThat(readRegister(plc, 1).join()).isEqualTo(0x1234);
+			assertThat(readRegister(plc, 1).join()).isEqualTo(0x1234);
+			assertThat(gateway.accepted()).isEqualTo(2);
+		}
+	}
+
 	private static String transactionId(Peer peer) throws IOException {
 		byte[] request = new byte[12];
 		new DataInputStream(peer.in()).readFully(request);
