@@ -7,8 +7,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
+import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
@@ -62,6 +67,30 @@ class TlsTests extends AbstractPoolTests {
 		assertEchoes(template(Mode.EXCLUSIVE, named, server(tls(AUTHORITY.issue("orders.test")))), "a");
 		ScriptedServer byAddress = server(tls(AUTHORITY.issue("127.0.0.1")));
 		assertRejected(newPool(Mode.EXCLUSIVE, named, byAddress), byAddress);
+	}
+
+	@ConcurrentTest
+	void theServerIsToldAnyNameButNoAddress() {
+		assertThat(namesTold("orders", "orders", DEFAULTS)).isEqualTo("[orders]");
+		assertThat(namesTold("orders.test", "orders.test", DEFAULTS)).isEqualTo("[orders.test]");
+		assertThat(namesTold("orders.test.", "orders.test", DEFAULTS)).isEqualTo("[orders.test]");
+		assertThat(namesTold("127.0.0.1", "orders", (pool) -> pool.peerName("orders"))).isEqualTo("[orders]");
+		assertThat(namesTold("127.0.0.1", "127.0.0.1", DEFAULTS)).isEqualTo("[]");
+	}
+
+	private String namesTold(String host, String certified, TcpPoolCustomizer settings) {
+		SSLContext context = AUTHORITY.trustedBy(AUTHORITY.issue(certified));
+		ScriptedServer server = server((peer) -> {
+			List<String> names = ((ExtendedSSLSession) peer.startTls(context, false)).getRequestedServerNames()
+				.stream()
+				.map((name) -> text(name.getEncoded()))
+				.toList();
+			Script.replying((request) -> names.toString()).run(peer);
+		});
+		return template(Mode.EXCLUSIVE,
+				both(both(TRUSTING, settings), (pool) -> pool.addresses(host + ":" + server.port())
+					.resolver((name) -> List.of(InetAddress.getByName("127.0.0.1")))))
+			.sendAndReceive("a");
 	}
 
 	@ConcurrentTest
@@ -131,6 +160,53 @@ class TlsTests extends AbstractPoolTests {
 		assertThat(Collections.frequency(usable, true)).isLessThan(usable.size() / 2 + 1);
 		assertThat(instance(pool, server).lastError()).containsPattern("bad_certificate|certificate_required");
 		assertThat(server.accepted()).isLessThan(30);
+	}
+
+	@ConcurrentTest
+	void aMessageIsNotWrittenUntilTheServerHasJudgedOurCertificate() {
+		Script demanding = telling(true, SSLSession::getProtocol);
+		ScriptedServer distant = server((peer) -> {
+			// The pool waits for the verdict as long as the handshake took.
+			this.gate.await(1, TimeUnit.SECONDS);
+			demanding.run(peer);
+		});
+		List<CompletableFuture<Void>> sends = Stream
+			.of(ANONYMOUS, new Tls(AUTHORITY.trustedBy(new Authority("trusted").issue("forged.test"))))
+			.map((tls) -> newPool(Mode.PIPELINED, (pool) -> pool.tls(() -> tls), distant).template().sendAsync("a"))
+			.toList();
+		assertThat(sends).allSatisfy((send) -> failure(NoInstanceAvailableException.class, send));
+	}
+
+	@ConcurrentTest
+	void aServerThatAcceptsOurCertificateInSilenceIsUsedAndOneThatGreetsIsHeard() {
+		SSLContext ticketless = AUTHORITY.trustedBy(AUTHORITY.issue("127.0.0.1"));
+		// The JDK sends no ticket that would last for more than a week.
+		ticketless.getServerSessionContext().setSessionTimeout((int) Duration.ofDays(8).toSeconds());
+		Script start = (peer) -> peer.startTls(ticketless, true);
+		Tls identified = new Tls(AUTHORITY.trustedBy(AUTHORITY.issue("client.test")));
+		TcpPoolCustomizer mutual = (pool) -> pool.tls(() -> identified);
+		assertEchoes(template(Mode.EXCLUSIVE, mutual, server(start.then(Script.echo()))), "a");
+		ScriptedServer greeting = server(start.then((peer) -> peer.write("hello")).then(Script.echo()));
+		assertEchoes(template(Mode.EXCLUSIVE, both(mutual, (pool) -> pool.handshake(TcpConnection::receive)), greeting),
+				"a");
+	}
+
+	@ConcurrentTest
+	void untilCloseOverTls12IsRefusedBeforeTheWrite() {
+		Tls old = new Tls(ANONYMOUS.context(), List.of("TLSv1.2"), List.of());
+		AtomicInteger received = new AtomicInteger();
+		ScriptedServer server = server((peer) -> {
+			peer.startTls(SERVER, false);
+			byte[] request = peer.in().readAllBytes();
+			received.addAndGet(request.length);
+			peer.writeRaw(request);
+		});
+		TcpPool pool = newPool(Mode.EXCLUSIVE, (settings) -> settings.tls(() -> old).framing(Framings.untilClose()),
+				server);
+		assertThat(promptFailure(NoInstanceAvailableException.class, () -> pool.template().sendAndReceive("a")))
+			.hasMessageContaining("until-close needs TLS 1.3")
+			.hasMessageContaining("TLSv1.2");
+		assertThat(received).hasValue(0);
 	}
 
 	@ConcurrentTest

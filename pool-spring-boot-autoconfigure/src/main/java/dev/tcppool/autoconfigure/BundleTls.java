@@ -1,11 +1,17 @@
 package dev.tcppool.autoconfigure;
 
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.X509ExtendedKeyManager;
 
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +68,26 @@ final class BundleTls {
 
 	private static Tls tls(SslBundle bundle) {
 		SslOptions options = bundle.getOptions();
-		return new Tls(bundle.createSslContext(), list(options.getEnabledProtocols()), list(options.getCiphers()));
+		return new Tls(context(bundle), list(options.getEnabledProtocols()), list(options.getCiphers()));
+	}
+
+	private static SSLContext context(SslBundle bundle) {
+		String alias = bundle.getKey().getAlias();
+		if (alias == null) {
+			return bundle.createSslContext();
+		}
+		KeyManager[] keys = Stream.of(bundle.getManagers().getKeyManagers())
+			.map((manager) -> (manager instanceof X509ExtendedKeyManager x509) ? new AliasKeyManager(x509, alias)
+					: manager)
+			.toArray(KeyManager[]::new);
+		try {
+			SSLContext context = SSLContext.getInstance(bundle.getProtocol());
+			context.init(keys, bundle.getManagers().getTrustManagers(), null);
+			return context;
+		}
+		catch (GeneralSecurityException ex) {
+			throw new IllegalStateException(ex);
+		}
 	}
 
 	private static List<String> list(String @Nullable [] values) {

@@ -267,7 +267,8 @@ final class Engine {
 	Link dial(Instance instance, Link.Listener listener) {
 		Protocol protocol = this.protocol;
 		return this.reactor.dial(new Dial(instance.listing.host(), instance.listing.port(), this.limits.connectTimeout,
-				this.lookups, protocol.keepAlive, protocol.localAddress, protocol.tls, protocol.peerName), listener);
+				this.lookups, protocol.keepAlive, protocol.localAddress, protocol.tls, protocol.peerName,
+				protocol.framing.endsAtClose()), listener);
 	}
 
 	private void onCalls() {

@@ -19,7 +19,9 @@ import dev.tcppool.Tls;
  * @param localAddress the address to bind, if any
  * @param tls null for plain TCP
  * @param peerName the name that the certificate must have, if not the host
+ * @param halfCloses whether replies must still come after {@link Link#shutdownOutput()}
  */
 public record Dial(String host, int port, long timeoutNanos, HostLookups lookups, @Nullable Duration keepAlive,
-		@Nullable InetAddress localAddress, @Nullable Supplier<Tls> tls, @Nullable String peerName) {
+		@Nullable InetAddress localAddress, @Nullable Supplier<Tls> tls, @Nullable String peerName,
+		boolean halfCloses) {
 }

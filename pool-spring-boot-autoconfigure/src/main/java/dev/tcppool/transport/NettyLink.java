@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -23,6 +24,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +65,10 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 	private @Nullable AckWatch acks;
 
 	private @Nullable Throwable failure;
+
+	private long connectedAt;
+
+	private boolean opened;
 
 	private boolean unflushed;
 
@@ -105,9 +111,10 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 			channel.pipeline().addLast(this);
 			this.listener.connected();
 			if (tls == null) {
-				this.listener.opened();
+				open();
 			}
 			else {
+				this.connectedAt = System.nanoTime();
 				String peer = Objects.requireNonNullElse(this.dial.peerName(), this.dial.host());
 				channel.pipeline().addFirst(TlsHandlers.client(tls.get(), peer, this.dial.port(), this.background));
 			}
@@ -231,6 +238,8 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 			if (this.closing) {
 				return;
 			}
+			// Data is a verdict on our certificate too.
+			open();
 			this.readLately = true;
 			if (this.paused || !this.held.isEmpty()) {
 				this.held.add(ByteBufUtil.getBytes(bytes));
@@ -258,13 +267,39 @@ final class NettyLink extends ChannelInboundHandlerAdapter implements Link {
 				fail(handshake.cause());
 			}
 			else if (!this.closing) {
-				this.listener.opened();
+				secured(context.pipeline().get(SslHandler.class).engine().getSession());
 			}
 		}
 		else if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {
 			// Data that came with the notification is still on its way up the pipeline.
 			this.peerHasClosed = true;
 			this.loop.execute(this::closeChannel);
+		}
+	}
+
+	private void secured(SSLSession session) {
+		if (this.dial.halfCloses() && !TlsHandlers.isTls13(session)) {
+			fail(new SSLException("framing.type until-close needs TLS 1.3, but the connection uses "
+					+ session.getProtocol() + ", which has no half-close and would lose the reply"));
+		}
+		else if (CertificateVerdict.isPending(session)) {
+			CertificateVerdict.await(channel(), System.nanoTime() - this.connectedAt, this::openUnlessRefused);
+		}
+		else {
+			open();
+		}
+	}
+
+	private void openUnlessRefused() {
+		if (!this.closing && !this.peerHasClosed && this.failure == null) {
+			open();
+		}
+	}
+
+	private void open() {
+		if (!this.opened) {
+			this.opened = true;
+			this.listener.opened();
 		}
 	}
 

@@ -1,12 +1,18 @@
 package dev.tcppool.transport;
 
+import java.util.List;
 import java.util.concurrent.Executor;
 
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSession;
 
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProtocols;
+import io.netty.util.NetUtil;
 
 import dev.tcppool.Tls;
 
@@ -27,8 +33,29 @@ public final class TlsHandlers {
 		SSLParameters parameters = engine.getSSLParameters();
 		// An SSLEngine checks no host name unless it is told to.
 		parameters.setEndpointIdentificationAlgorithm("HTTPS");
+		parameters.setServerNames(serverNames(peer));
 		engine.setSSLParameters(parameters);
 		return handler(tls, engine, background);
+	}
+
+	/**
+	 * By itself, the JDK tells the server no name that lacks a dot or ends in one.
+	 */
+	private static List<SNIServerName> serverNames(String peer) {
+		if (NetUtil.isValidIpV4Address(peer) || NetUtil.isValidIpV6Address(peer)) {
+			return List.of();
+		}
+		try {
+			return List.of(new SNIHostName(peer.endsWith(".") ? peer.substring(0, peer.length() - 1) : peer));
+		}
+		catch (IllegalArgumentException ex) {
+			// SNI cannot carry it, for example because of an underscore.
+			return List.of();
+		}
+	}
+
+	static boolean isTls13(SSLSession session) {
+		return SslProtocols.TLS_v1_3.equals(session.getProtocol());
 	}
 
 	/**
