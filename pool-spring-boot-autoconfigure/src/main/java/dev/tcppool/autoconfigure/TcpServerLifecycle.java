@@ -119,11 +119,6 @@ final class TcpServerLifecycle implements SmartLifecycle {
 	}
 
 	@Override
-	public boolean isPauseable() {
-		return false;
-	}
-
-	@Override
 	public int getPhase() {
 		return PHASE;
 	}
