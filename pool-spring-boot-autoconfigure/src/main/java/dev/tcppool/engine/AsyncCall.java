@@ -14,7 +14,10 @@ import dev.tcppool.TcpReply;
  *
  * @param <T> the future's type
  */
-final class AsyncCall<T extends @Nullable Object> extends Call implements Runnable {
+final class AsyncCall<T extends @Nullable Object> extends Call implements Completion {
+
+	/** Null if the application has chosen where callbacks run. */
+	private final @Nullable CallbackGate gate;
 
 	private final CallFuture<T> future = new CallFuture<>(this);
 
@@ -30,6 +33,7 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 
 	AsyncCall(Engine engine, CallOptions options, long timeout, @Nullable Type replyType, boolean withInstance) {
 		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options, timeout);
+		this.gate = (engine.protocol.callbacks == null) ? new CallbackGate() : null;
 		this.replyType = replyType;
 		this.withInstance = withInstance;
 	}
@@ -62,6 +66,21 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Runnab
 	@Override
 	void deliver() {
 		this.engine.deliveries.complete(this);
+	}
+
+	@Override
+	public String service() {
+		return this.engine.name;
+	}
+
+	@Override
+	public @Nullable CallbackGate gate() {
+		return this.gate;
+	}
+
+	@Override
+	public boolean isHarmless() {
+		return this.gate != null && this.future.getNumberOfDependents() <= this.gate.known();
 	}
 
 	@Override

@@ -1,27 +1,19 @@
 package dev.tcppool.engine;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-
 import org.jspecify.annotations.Nullable;
-
-import dev.tcppool.TcpPoolException;
-import dev.tcppool.transport.IoThreads;
 
 /**
  * A future that ends its call when the application completes it, as {@code cancel} and
- * {@code orTimeout} do, and that refuses to block an I/O thread.
+ * {@code orTimeout} do.
  *
  * @param <T> the result's type
  */
-final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+final class CallFuture<T extends @Nullable Object> extends GuardedFuture<T> {
 
-	/** Null for a dependent stage, and once the call has ended. */
+	/** Null once the call has ended. */
 	private @Nullable AsyncCall<?> call;
 
-	CallFuture(@Nullable AsyncCall<?> call) {
+	CallFuture(AsyncCall<?> call) {
 		this.call = call;
 	}
 
@@ -54,38 +46,15 @@ final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> 
 	}
 
 	@Override
-	public T join() {
-		checkMayWait();
-		return super.join();
-	}
-
-	@Override
-	public T get() throws InterruptedException, ExecutionException {
-		checkMayWait();
-		return super.get();
-	}
-
-	@Override
-	public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-		checkMayWait();
-		return super.get(timeout, unit);
-	}
-
-	@Override
-	public <U> CompletableFuture<U> newIncompleteFuture() {
-		return new CallFuture<>(null);
+	@Nullable CallbackGate gate() {
+		AsyncCall<?> call = this.call;
+		return (call != null) ? call.gate() : null;
 	}
 
 	private void giveUp() {
 		AsyncCall<?> call = this.call;
 		if (call != null) {
 			call.giveUp();
-		}
-	}
-
-	private void checkMayWait() {
-		if (!isDone() && IoThreads.isCurrent()) {
-			throw new TcpPoolException("Waiting for a future " + Errors.ON_IO_THREAD, true, null, null);
 		}
 	}
 

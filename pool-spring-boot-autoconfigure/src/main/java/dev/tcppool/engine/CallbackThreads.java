@@ -2,13 +2,15 @@ package dev.tcppool.engine;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs callbacks on as few threads as keep up. One thread takes a whole burst, which
- * costs one wake-up; a watcher adds threads when tasks wait behind ones that block.
+ * costs one wake-up. A watcher adds threads when tasks wait behind ones that block, and
+ * turns to {@link SpareLanes} when they go on waiting.
  */
 public final class CallbackThreads implements BurstExecutor {
 
@@ -21,25 +23,25 @@ public final class CallbackThreads implements BurstExecutor {
 	 */
 	private static final int BRISK = 40;
 
+	/** After this many slow ticks in a row, the spare lanes help. */
+	private static final int SLOW_TICKS = 5;
+
 	/**
 	 * The watcher stays for this many idle ticks, so that steady traffic finds it there.
 	 */
 	private static final int IDLE_TICKS = 10;
 
-	private static final int SPARE_CORES = Runtime.getRuntime().availableProcessors() - 1;
+	private static final int CORES = Runtime.getRuntime().availableProcessors();
 
 	private final Executor threads;
 
-	private final BurstQueue tasks = new BurstQueue();
+	private final CallbackLane shared;
 
-	private final AtomicInteger running = new AtomicInteger();
+	private final SpareLanes spare;
 
 	private final LongAdder taken = new LongAdder();
 
 	private final AtomicBoolean watching = new AtomicBoolean();
-
-	/** The running threads that the watcher last saw stuck in one task. */
-	private volatile int stuck;
 
 	/**
 	 * Makes the executor.
@@ -47,63 +49,69 @@ public final class CallbackThreads implements BurstExecutor {
 	 */
 	public CallbackThreads(Executor threads) {
 		this.threads = threads;
+		this.spare = new SpareLanes(threads, this);
+		this.shared = new CallbackLane(threads, MAX_THREADS) {
+			@Override
+			@Nullable Runnable next() {
+				return take();
+			}
+		};
 	}
 
 	@Override
 	public void execute(Runnable... tasks) {
-		this.tasks.add(tasks);
-		if (claim()) {
-			this.threads.execute(this::drain);
-		}
+		this.shared.tasks.add(tasks);
+		this.shared.wake();
 		if (!this.watching.get() && this.watching.compareAndSet(false, true)) {
 			this.threads.execute(this::watch);
 		}
 	}
 
-	private boolean claim() {
-		int count = this.running.get();
-		return count <= this.stuck && count < MAX_THREADS && this.running.compareAndSet(count, count + 1);
-	}
-
-	private void drain() {
-		do {
-			try {
-				Runnable task;
-				while ((task = this.tasks.poll()) != null) {
-					this.taken.increment();
-					task.run();
-					// One callback's interrupt must not fail the next one's calls.
-					Thread.interrupted();
-				}
-			}
-			finally {
-				this.running.decrementAndGet();
-			}
+	private @Nullable Runnable take() {
+		// The spare lanes' tasks are the older ones.
+		Runnable task = this.spare.poll();
+		task = (task != null) ? task : this.shared.tasks.poll();
+		if (task != null) {
+			this.taken.increment();
 		}
-		while (!this.tasks.isEmpty() && claim());
+		return task;
 	}
 
 	private void watch() {
 		long seen = this.taken.sum();
 		boolean waitedBefore = false;
+		int slow = 0;
 		int idle = 0;
 		while (idle < IDLE_TICKS || !retire()) {
 			LockSupport.parkNanos(this, TICK);
 			Thread.interrupted();
 			long progress = this.taken.sum() - seen;
 			seen += progress;
-			int count = this.running.get();
-			this.stuck = (progress == 0) ? count : Math.min(this.stuck, Math.max(0, count - 1));
-			boolean waiting = !this.tasks.isEmpty();
-			if (waiting && progress <= (long) BRISK * count) {
-				add(Math.max(1, count));
+			int count = this.shared.running();
+			this.shared.observe(progress > 0, CORES);
+			boolean waiting = backlog(1) > 0;
+			slow = (waiting && progress <= (long) BRISK * count) ? slow + 1 : 0;
+			if (slow > 0) {
+				this.shared.addThreads(backlog(this.shared.wanted(CORES)));
 			}
-			else if (waiting && (count == 0 || (waitedBefore && count < SPARE_CORES))) {
-				add(1);
+			else if (waiting && (count == 0 || (waitedBefore && count < CORES - 1))) {
+				this.shared.addThreads(1);
 			}
+			if (slow == SLOW_TICKS) {
+				slow = 0;
+				this.spare.relieve(this.shared);
+			}
+			this.spare.tidy();
 			waitedBefore = waiting;
 			idle = (waiting || progress > 0) ? 0 : idle + 1;
 		}
+	}
+
+	/**
+	 * Counts the tasks that wait, up to a limit.
+	 */
+	private int backlog(int limit) {
+		return Math.min(limit, this.shared.tasks.count(limit) + this.spare.count(limit));
 	}
 
 	/**
@@ -111,14 +119,7 @@ public final class CallbackThreads implements BurstExecutor {
 	 */
 	private boolean retire() {
 		this.watching.set(false);
-		return this.tasks.isEmpty() || !this.watching.compareAndSet(false, true);
-	}
-
-	private void add(int wanted) {
-		for (int left = this.tasks.count(wanted); left > 0 && this.running.get() < MAX_THREADS; left--) {
-			this.running.incrementAndGet();
-			this.threads.execute(this::drain);
-		}
+		return this.shared.tasks.isEmpty() || !this.watching.compareAndSet(false, true);
 	}
 
 }
