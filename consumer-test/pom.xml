@@ -42,6 +42,9 @@
 					<artifactId>spring-boot-starter-webmvc</artifactId>
 				</dependency>
 			</dependencies>
+		</profile>
+		<profile>
+			<id>aot</id>
 			<build>
 				<plugins>
 					<plugin>
@@ -59,6 +62,38 @@
 					</plugin>
 				</plugins>
 			</build>
+		</profile>
+		<profile>
+			<!-- A Spring Cloud train, and a server that registers itself in ZooKeeper. -->
+			<id>cloud</id>
+			<properties>
+				<spring-cloud.version>2026.0.0</spring-cloud.version>
+				<spring-boot.aot.jvmArguments>-Dspring.profiles.active=cloud</spring-boot.aot.jvmArguments>
+			</properties>
+			<dependencyManagement>
+				<dependencies>
+					<dependency>
+						<groupId>org.springframework.cloud</groupId>
+						<artifactId>spring-cloud-dependencies</artifactId>
+						<version>${spring-cloud.version}</version>
+						<type>pom</type>
+						<scope>import</scope>
+					</dependency>
+				</dependencies>
+			</dependencyManagement>
+			<dependencies>
+				<dependency>
+					<groupId>org.springframework.cloud</groupId>
+					<artifactId>spring-cloud-starter-zookeeper-discovery</artifactId>
+				</dependency>
+				<dependency>
+					<!-- For Registry.java. -->
+					<groupId>org.apache.curator</groupId>
+					<artifactId>curator-test</artifactId>
+					<version>5.9.0</version>
+					<scope>runtime</scope>
+				</dependency>
+			</dependencies>
 		</profile>
 		<profile>
 			<!-- With tracing too, as Boot sets it up. -->

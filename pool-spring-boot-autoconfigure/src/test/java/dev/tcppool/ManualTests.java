@@ -31,7 +31,8 @@ class ManualTests extends AbstractPoolTests {
 		Docs.assertJavaIsIn("README.md", "consumer-test/src/main/java/com/example/shop/Orders.java");
 		assertThat(Docs.read("consumer-test/src/main/resources/application.yml"))
 			.startsWith(Docs.block("README.md", "yaml", "tcp-pool"));
-		assertThat(Docs.read("consumer-test/pom.xml")).containsIgnoringWhitespaces(Docs.block("README.md", "xml", "<"));
+		assertThat(Docs.read("consumer-test/pom.xml")).containsIgnoringWhitespaces(
+				Docs.block("README.md", "xml", "dev.tcppool"), Docs.block("README.md", "xml", "spring-cloud"));
 		assertThat(Docs.block("sample-app/README.md", "sh", "curl")).startsWith(Docs.block("README.md", "sh", "curl"));
 	}
 
