@@ -37,6 +37,8 @@ final class Connection {
 
 	final @Nullable Heartbeat heartbeat;
 
+	final @Nullable Rest rest;
+
 	/** The calls that have a place here and have not ended. */
 	int live;
 
@@ -68,6 +70,7 @@ final class Connection {
 		this.ledger = (correlation != null && !engine.protocol.ordered()) ? new IdLedger(engine, correlation)
 				: new OrderedLedger(engine, instance);
 		this.liveness = new Liveness(this);
+		this.rest = (correlation == null) ? new Rest(engine) : null;
 		this.heartbeat = (engine.protocol.heartbeatRequest != null) ? new Heartbeat(this) : null;
 		this.replies = new Replies(this);
 		this.life = new Lifecycle(this);
@@ -84,11 +87,16 @@ final class Connection {
 			return false;
 		}
 		return switch (call.kind) {
-			case REQUEST -> !this.sendOnly && (this.exclusive ? isEmpty() : this.ledger.accepts(call));
+			case REQUEST ->
+				!this.sendOnly && (this.exclusive ? isEmpty() : this.ledger.accepts(call)) && !restsFor(call);
 			case SEND -> this.engine.protocol.isolatesSends() ? this.sendOnly || isEmpty()
 					: this.exclusive ? this.ledger.isEmpty() : this.ledger.accepts(call);
-			case LEASE -> !this.sendOnly && isEmpty();
+			case LEASE -> !this.sendOnly && isEmpty() && !restsFor(call);
 		};
+	}
+
+	private boolean restsFor(Call call) {
+		return this.rest != null && this.rest.keepsOut(call, this.live == 0);
 	}
 
 	/**
@@ -96,7 +104,7 @@ final class Connection {
 	 */
 	boolean isUselessFor(Call call, boolean spareSendOnly) {
 		if (this.live > 0 || !this.life.isReady() || this.replies.hasPushesInHand()
-				|| (this.heartbeat != null && this.heartbeat.isPending())) {
+				|| (this.rest != null && this.rest.isOn()) || (this.heartbeat != null && this.heartbeat.isPending())) {
 			return false;
 		}
 		if (this.sendOnly && call.kind != Call.Kind.SEND && spareSendOnly) {
@@ -162,6 +170,9 @@ final class Connection {
 		if (this.live++ == 0) {
 			this.silentSince = this.engine.now;
 			this.instance.connections.busy(this);
+			if (this.rest != null && call.kind != Call.Kind.SEND) {
+				this.rest.woken(this.lastUsedAt);
+			}
 		}
 		call.connection = this;
 		call.instance = this.instance;
@@ -186,6 +197,9 @@ final class Connection {
 		this.instance.released();
 		if (--this.live == 0) {
 			this.instance.connections.idle(this);
+		}
+		if (this.rest != null && call.kind != Call.Kind.SEND) {
+			this.rest.released(call, this.live == 0);
 		}
 		if (abandoned && !this.exclusive) {
 			this.liveness.abandoned();

@@ -233,6 +233,32 @@ final class ConnectionSet {
 		return (int) this.all.stream().filter((connection) -> connection.life.isStaying()).count();
 	}
 
+	/**
+	 * Has the next dial go to other addresses than those under way.
+	 * @return false if one of them is as good as open
+	 */
+	boolean avoidSlowDials() {
+		if (this.all.stream().anyMatch((connection) -> connection.life.isOnProbation())) {
+			return false;
+		}
+		this.all.stream()
+			.filter((connection) -> connection.life.isOpening())
+			.forEach((connection) -> connection.life.link.avoidAddress());
+		return true;
+	}
+
+	/**
+	 * Counts the connections that will take calls again in a moment.
+	 */
+	int restingBriefly() {
+		int count = 0;
+		for (int i = 0; i < this.all.size(); i++) {
+			Connection connection = this.all.get(i);
+			count += (connection.rest != null && connection.rest.endsSoon() && connection.isServing()) ? 1 : 0;
+		}
+		return count;
+	}
+
 	void open() {
 		this.all.add(new Connection(this.engine, this.instance));
 		this.engine.upkeep.opened();

@@ -28,6 +28,22 @@ final class DialRecord {
 	/** An unasked frame or a TLS alert this soon belongs to the opening. */
 	private static final long OPENING_WINDOW = Limits.seconds(2);
 
+	/** How long a first connection waits for a greeting, beyond the round trips. */
+	private static final long LISTEN = Limits.millis(50);
+
+	private static final long MAX_LISTEN = Limits.millis(300);
+
+	/** The longest pause between dials while calls wait for a replacement. */
+	private static final long REPLACING_BACKOFF = Limits.millis(200);
+
+	/**
+	 * Replacing a connection that has lasted this long is rare enough to afford a listen.
+	 */
+	private static final long LONG_LIVED = Limits.millis(200);
+
+	/** The least time after which a dial is so slow that another joins it. */
+	private static final long MIN_PATIENCE = Limits.millis(250);
+
 	private final Engine engine;
 
 	private final Instance instance;
@@ -45,6 +61,26 @@ final class DialRecord {
 
 	private long probation;
 
+	/**
+	 * Whether a connection has stayed empty for a moment, and was neither greeted nor
+	 * dropped.
+	 */
+	private boolean listened;
+
+	/**
+	 * Until then a failed dial may only mean that the server has yet to free the session
+	 * that we closed.
+	 */
+	private long replacingUntil;
+
+	private boolean excused;
+
+	private boolean slowToFree;
+
+	private long lastDialAt;
+
+	private long usualOpening;
+
 	DialRecord(Engine engine, Instance instance) {
 		this.engine = engine;
 		this.instance = instance;
@@ -55,7 +91,21 @@ final class DialRecord {
 	}
 
 	boolean isDown() {
-		return this.failures >= FAILURES_UNTIL_DOWN;
+		return this.failures >= FAILURES_UNTIL_DOWN && !this.excused;
+	}
+
+	/**
+	 * Whether dials fail, and not just because we are replacing a connection.
+	 */
+	boolean isInDoubt() {
+		return isFailing() && !this.excused;
+	}
+
+	/**
+	 * When the dials that are under way have taken so long that another should join them.
+	 */
+	long overdueAt(int opening) {
+		return this.lastDialAt + (Math.max(MIN_PATIENCE, 3 * this.usualOpening) << Math.min(2 * (opening - 1), 8));
 	}
 
 	long nextDialAt() {
@@ -73,6 +123,7 @@ final class DialRecord {
 
 	Attempt begin() {
 		this.engine.stats.dials++;
+		this.lastDialAt = this.engine.now;
 		return new Attempt();
 	}
 
@@ -81,7 +132,13 @@ final class DialRecord {
 		this.engine.errors.dialFailed(this.instance, trouble);
 		if (counts) {
 			this.round++;
-			long backoff = Math.min(FIRST_BACKOFF << Math.min(this.failures++, 10), MAX_BACKOFF);
+			boolean wasExcused = this.excused && isFailing();
+			this.excused = this.engine.now < this.replacingUntil;
+			this.failures = (wasExcused && !this.excused) ? 1 : this.failures;
+			long backoff = Math.min(FIRST_BACKOFF << Math.min(this.failures++, 10),
+					this.excused ? REPLACING_BACKOFF : MAX_BACKOFF);
+			this.slowToFree |= this.excused;
+			this.listened &= !isDown();
 			this.failedAt = this.engine.now;
 			this.nextDialAt = this.failedAt + backoff / 2 + this.engine.random.nextLong(backoff / 2);
 		}
@@ -95,6 +152,10 @@ final class DialRecord {
 
 		private final int round = DialRecord.this.round;
 
+		private final long startedAt = DialRecord.this.engine.now;
+
+		private long connectedAt;
+
 		private long openedAt = -1;
 
 		private boolean onProbation;
@@ -103,6 +164,10 @@ final class DialRecord {
 
 		private boolean failed;
 
+		void connected() {
+			this.connectedAt = DialRecord.this.engine.now;
+		}
+
 		/**
 		 * Notes that the handshakes are done.
 		 * @return how long to keep calls off the connection
@@ -110,7 +175,31 @@ final class DialRecord {
 		long opened() {
 			this.openedAt = DialRecord.this.engine.now;
 			this.onProbation = DialRecord.this.probation > 0;
-			return DialRecord.this.probation;
+			DialRecord.this.usualOpening = this.openedAt - this.startedAt;
+			long listen = Math.min(LISTEN + 2 * (this.connectedAt - this.startedAt), MAX_LISTEN);
+			return Math.max(DialRecord.this.probation, DialRecord.this.listened ? 0 : listen);
+		}
+
+		/**
+		 * Notes that it has sat out the time that {@link #opened()} gave.
+		 */
+		void stayedQuiet() {
+			DialRecord.this.listened = true;
+			DialRecord.this.slowToFree &= isFailing();
+		}
+
+		/**
+		 * Notes that the pool is ending it, and that calls will need its replacement.
+		 */
+		void beingReplaced() {
+			long now = DialRecord.this.engine.now;
+			if (this.proven && !this.failed && !isInDoubt()) {
+				DialRecord.this.replacingUntil = now + DialRecord.this.engine.limits.connectTimeout;
+				// A server that still counts the old session may accept the new one only
+				// to
+				// close it.
+				DialRecord.this.listened &= !DialRecord.this.slowToFree && now - this.openedAt < LONG_LIVED;
+			}
 		}
 
 		boolean isProven() {
@@ -125,6 +214,9 @@ final class DialRecord {
 			if (this.round == DialRecord.this.round) {
 				reset();
 				DialRecord.this.probation = 0;
+				if (this.startedAt >= DialRecord.this.replacingUntil - DialRecord.this.engine.limits.connectTimeout) {
+					DialRecord.this.replacingUntil = 0;
+				}
 				DialRecord.this.engine.errors.dialProved(DialRecord.this.instance);
 			}
 			DialRecord.this.instance.review();
@@ -142,6 +234,7 @@ final class DialRecord {
 			boolean young = !this.proven || ((alert || greeting) && age < OPENING_WINDOW);
 			// If it sat out a probation, it was the request that the server did not like.
 			if (wasReady && (!young || (this.onProbation && uses > 0 && !alert))) {
+				DialRecord.this.replacingUntil = 0;
 				return false;
 			}
 			if (this.openedAt >= 0) {

@@ -86,7 +86,11 @@ final class Dispatcher {
 					"was refused: its load-balancer needs a routing key. Use withRoutingKey", null);
 		}
 		if (engine.fleet.usableCount() == 0) {
-			return engine.fleet.isWorthWaitingFor() ? Need.anything(call) : noInstance(call, whyNone());
+			if (!engine.fleet.isWorthWaitingFor()) {
+				return noInstance(call, whyNone());
+			}
+			engine.fleet.listed().stream().filter(Instance::isWorthWaitingFor).forEach(engine.upkeep::dialAgainIfSlow);
+			return Need.anything(call);
 		}
 		return balance(call);
 	}
@@ -195,7 +199,11 @@ final class Dispatcher {
 			return noInstance(call, address + " is " + instance.state()
 					+ ((instance.lastError != null) ? " (" + instance.lastError + ")" : ""));
 		}
-		return instance.isCandidate() ? placeAt(instance, call) : new Need(call.kind, instance, null, List.of());
+		if (instance.isCandidate()) {
+			return placeAt(instance, call);
+		}
+		this.engine.upkeep.dialAgainIfSlow(instance);
+		return new Need(call.kind, instance, null, List.of());
 	}
 
 	private @Nullable Need placeAt(Instance instance, Call call) {
@@ -243,12 +251,19 @@ final class Dispatcher {
 		if (connections.owes(call)) {
 			return false;
 		}
+		if (connections.size() < this.engine.limits.maxPerInstance && connections.restingBriefly() >= wanted(call)) {
+			return true;
+		}
 		boolean dialled = true;
 		while (dialled && (connections.opening() == 0
 				|| (needed && upkeep.opening() < wanted(call) && connections.opening() < share(call)))) {
 			dialled = upkeep.dial(instance);
 		}
-		if (connections.opening() > 0 || connections.freeSlotFor(call, needed)) {
+		if (connections.opening() > 0) {
+			upkeep.dialAgainIfSlow(instance);
+			return true;
+		}
+		if (connections.freeSlotFor(call, needed)) {
 			return true;
 		}
 		if (!needed && upkeep.isOnlyTotalInTheWay(instance)) {

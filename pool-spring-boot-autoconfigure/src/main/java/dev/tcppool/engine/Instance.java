@@ -241,7 +241,7 @@ final class Instance implements Candidate {
 		this.everServed |= serving;
 		State state = computeState(serving);
 		boolean candidate = switch (state) {
-			case UP, CONNECTING -> serving || !this.dials.isFailing();
+			case UP, CONNECTING -> serving || !this.dials.isInDoubt();
 			case PROBING -> serving && !this.record.isProbeOut();
 			default -> false;
 		};
@@ -285,7 +285,7 @@ final class Instance implements Candidate {
 		if (this.record.standing() == Standing.PROBING) {
 			return State.PROBING;
 		}
-		boolean dialling = this.dials.isFailing()
+		boolean dialling = this.dials.isInDoubt()
 				|| (!this.everServed && (this.engine.limits.minPerInstance > 0 || this.connections.opening() > 0));
 		return (!serving && dialling && !this.connections.hasWorking()) ? State.CONNECTING : State.UP;
 	}

@@ -41,6 +41,8 @@ final class Lifecycle implements Link.Listener {
 
 	private boolean evictedWorking;
 
+	private boolean replaced;
+
 	private @Nullable Talk talk;
 
 	/** Set once the link has closed. */
@@ -60,6 +62,10 @@ final class Lifecycle implements Link.Listener {
 
 	boolean isOpening() {
 		return this.phase.compareTo(Phase.READY) < 0;
+	}
+
+	boolean isOnProbation() {
+		return this.phase == Phase.PROBATION;
 	}
 
 	boolean isReady() {
@@ -98,6 +104,7 @@ final class Lifecycle implements Link.Listener {
 	public void connected() {
 		this.engine.enter();
 		if (this.phase == Phase.DIALING) {
+			this.attempt.connected();
 			move(Phase.SHAKING, this.engine.limits.handshakeTimeout);
 		}
 	}
@@ -217,7 +224,10 @@ final class Lifecycle implements Link.Listener {
 					.lost("no connection within " + Range.show(limits.connectTimeout) + " (connect-timeout)"));
 				case SHAKING -> abort(Trouble
 					.lost("no handshake within " + Range.show(limits.handshakeTimeout) + " (handshake-timeout)"));
-				case PROBATION -> ready();
+				case PROBATION -> {
+					this.attempt.stayedQuiet();
+					ready();
+				}
 				case FAREWELL -> hangUp();
 				default -> close();
 			}
@@ -253,6 +263,20 @@ final class Lifecycle implements Link.Listener {
 		if (takesCalls()) {
 			this.retiredAt = this.engine.now;
 			this.instance.connectionsChanged();
+			expectReplacement();
+		}
+	}
+
+	/**
+	 * Only where the instance has no connection to spare: otherwise no call waits for the
+	 * new one.
+	 */
+	private void expectReplacement() {
+		ConnectionSet connections = this.instance.connections;
+		if (this.instance.wantsConnections()
+				&& (connections.serving() == 0 || connections.size() >= this.engine.limits.maxPerInstance)) {
+			this.replaced = true;
+			this.attempt.beingReplaced();
 		}
 	}
 
@@ -293,6 +317,7 @@ final class Lifecycle implements Link.Listener {
 		else {
 			hangUp();
 		}
+		expectReplacement();
 	}
 
 	private void saidFarewell(@Nullable Throwable thrown) {
@@ -376,6 +401,9 @@ final class Lifecycle implements Link.Listener {
 		else {
 			this.phase = Phase.CLOSED;
 			this.attempt.makesRoom();
+			if (this.replaced) {
+				this.attempt.beingReplaced();
+			}
 			this.instance.connections.remove(this.connection);
 		}
 	}
@@ -405,8 +433,8 @@ final class Lifecycle implements Link.Listener {
 		SHAKING,
 
 		/**
-		 * Open, but left empty for a moment because the one before it was dropped at
-		 * once.
+		 * Open, but left empty for a moment, to see whether the server greets or drops
+		 * it.
 		 */
 		PROBATION,
 

@@ -73,8 +73,15 @@ final class Upkeep {
 	 */
 	void endTurn() {
 		if (!this.untended.isEmpty()) {
-			this.alarm.ringBy(this.engine.now + Limits.millis(1));
+			turnBy(this.engine.now + Limits.millis(1));
 		}
+	}
+
+	/**
+	 * Has the waiting calls looked at again by this time.
+	 */
+	void turnBy(long time) {
+		this.alarm.ringBy(time);
 	}
 
 	void stop() {
@@ -116,15 +123,36 @@ final class Upkeep {
 		return true;
 	}
 
+	/**
+	 * Adds a dial to those under way if they seem to hang, for a call that waits for
+	 * them.
+	 */
+	void dialAgainIfSlow(Instance instance) {
+		ConnectionSet set = instance.connections;
+		if (set.opening() == 0 || !hasSlot(instance) || this.connections >= this.engine.limits.maxTotal) {
+			return;
+		}
+		if (this.engine.now >= instance.dials.overdueAt(set.opening()) && set.avoidSlowDials()) {
+			set.open();
+		}
+		long next = instance.dials.overdueAt(set.opening());
+		if (next > this.engine.now) {
+			turnBy(next);
+		}
+	}
+
 	boolean isOnlyTotalInTheWay(Instance instance) {
 		return this.connections >= this.engine.limits.maxTotal && mayDial(instance);
 	}
 
 	private boolean mayDial(Instance instance) {
-		ConnectionSet set = instance.connections;
+		return hasSlot(instance) && (!instance.dials.isFailing()
+				|| (instance.connections.opening() == 0 && this.engine.now >= instance.dials.nextDialAt()));
+	}
+
+	private boolean hasSlot(Instance instance) {
 		return instance.wantsConnections() && instance.hungTalks < MAX_HUNG_TALKS
-				&& set.size() < this.engine.limits.maxPerInstance && (!instance.dials.isFailing()
-						|| (set.opening() == 0 && this.engine.now >= instance.dials.nextDialAt()));
+				&& instance.connections.size() < this.engine.limits.maxPerInstance;
 	}
 
 	/**
