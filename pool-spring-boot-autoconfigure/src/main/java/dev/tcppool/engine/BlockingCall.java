@@ -25,7 +25,7 @@ class BlockingCall extends Call {
 
 	private static final int OPEN = 0;
 
-	/** Being copied to a buffer. The array is the caller's, who must not leave yet. */
+	/** Its frame is being kept. The caller must not leave before it can know that. */
 	private static final int WRITING = 1;
 
 	private static final int FINISHED = 2;
@@ -82,8 +82,8 @@ class BlockingCall extends Call {
 	}
 
 	@Override
-	final void endWrite(boolean written) {
-		super.endWrite(written);
+	final void endWrite() {
+		super.endWrite();
 		STATE.setRelease(this, OPEN);
 	}
 
@@ -156,18 +156,16 @@ class BlockingCall extends Call {
 		return VIRTUAL.get(Thread.currentThread().getClass());
 	}
 
+	@SuppressWarnings("ThreadPriorityCheck")
 	private boolean giveUp(int reason) {
 		while (this.state < FINISHED) {
 			if (STATE.compareAndSet(this, OPEN, reason)) {
 				reportGivenUp();
 				return true;
 			}
-			// The copy takes microseconds, unless the application's framing blocks.
-			boolean interrupted = Thread.interrupted();
-			LockSupport.parkNanos(RecentLatency.MAX_SPIN);
-			if (interrupted) {
-				Thread.currentThread().interrupt();
-			}
+			// None of the application's code runs in that state, so it is over in a
+			// moment.
+			Thread.yield();
 		}
 		return false;
 	}

@@ -68,7 +68,9 @@ abstract class Call {
 
 	boolean earlierMayHaveBeenProcessed;
 
-	/** Whether it counts against the limits of the wait queue. */
+	/**
+	 * Whether it counts as a waiting call. Its payload counts for as long as it has one.
+	 */
 	boolean reserved = true;
 
 	/** Whether its connection's ledger expects a reply for it. */
@@ -107,13 +109,13 @@ abstract class Call {
 	}
 
 	/**
-	 * Claims the right to write.
+	 * Claims the right to keep a frame that has been encoded.
 	 * @return false if the call has ended
 	 */
 	abstract boolean beginWrite();
 
-	void endWrite(boolean written) {
-		this.mayHaveBeenProcessed |= written;
+	void endWrite() {
+		this.mayHaveBeenProcessed = true;
 	}
 
 	/**

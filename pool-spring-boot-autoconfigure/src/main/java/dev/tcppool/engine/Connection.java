@@ -31,6 +31,8 @@ final class Connection {
 
 	final Liveness liveness;
 
+	final Pause pause = new Pause(this);
+
 	final Lifecycle life;
 
 	final Outbox outbox;
@@ -58,7 +60,7 @@ final class Connection {
 	@Nullable Lease lease;
 
 	/** A waiter that needs it empty, and that later calls must not keep out for ever. */
-	@Nullable Call heldFor;
+	final Precedence heldFor = new Precedence();
 
 	private final boolean exclusive;
 
@@ -83,34 +85,34 @@ final class Connection {
 
 	boolean admits(Call call) {
 		if (!isServing() || this.lease != null || (this.heartbeat != null && this.heartbeat.holdsConnection())
-				|| isHeldAgainst(call) || !this.outbox.hasRoom()) {
+				|| this.heldFor.isAheadOf(call) || !this.outbox.hasRoom()) {
 			return false;
 		}
 		return switch (call.kind) {
 			case REQUEST ->
-				!this.sendOnly && (this.exclusive ? isEmpty() : this.ledger.accepts(call)) && !restsFor(call);
+				!this.sendOnly && (this.exclusive ? isEmpty() : this.ledger.accepts(call)) && !isHeldUp(call);
 			case SEND -> this.engine.protocol.isolatesSends() ? this.sendOnly || isEmpty()
 					: this.exclusive ? this.ledger.isEmpty() : this.ledger.accepts(call);
-			case LEASE -> !this.sendOnly && isEmpty() && !restsFor(call);
+			case LEASE -> !this.sendOnly && isEmpty() && !isHeldUp(call);
 		};
 	}
 
-	private boolean restsFor(Call call) {
-		return this.rest != null && this.rest.keepsOut(call, this.live == 0);
+	private boolean isHeldUp(Call call) {
+		return this.pause.isOn() || (this.rest != null && this.rest.keepsOut(call, this.live == 0));
 	}
 
 	/**
 	 * Whether no call is here, and waiting would not soon make it fit for this one.
 	 */
 	boolean isUselessFor(Call call, boolean spareSendOnly) {
-		if (this.live > 0 || !this.life.isReady() || this.replies.hasPushesInHand()
+		if (this.live > 0 || !this.life.isReady() || this.replies.hasPushesInHand() || this.pause.isOn()
 				|| (this.rest != null && this.rest.isOn()) || (this.heartbeat != null && this.heartbeat.isPending())) {
 			return false;
 		}
 		if (this.sendOnly && call.kind != Call.Kind.SEND && spareSendOnly) {
 			return this.engine.now - this.lastUsedAt > SENDS_IN_USE;
 		}
-		return !isHeldAgainst(call) && !admits(call);
+		return !this.heldFor.isAheadOf(call) && !admits(call);
 	}
 
 	/**
@@ -128,6 +130,7 @@ final class Connection {
 			if (call.kind == Call.Kind.SEND) {
 				this.sendOnly = this.engine.protocol.isolatesSends();
 				this.outbox.confirm(call);
+				this.instance.connections.sends.wrote(this);
 			}
 			else {
 				this.liveness.wroteRequest();
@@ -147,23 +150,25 @@ final class Connection {
 	 * Appends a frame, unless the call has ended or the framing refuses, which ends it.
 	 */
 	boolean write(Call call, byte[] payload) {
-		if (!call.beginWrite()) {
-			this.engine.outcomes.givenUp(call);
-			return false;
-		}
+		boolean written = false;
 		try {
-			this.ledger.prepare(call);
-			this.outbox.append(payload);
+			if (!call.isGivenUp()) {
+				this.ledger.prepare(call);
+				written = this.outbox.append(call, payload);
+			}
 		}
 		catch (Throwable ex) {
-			call.endWrite(false);
 			this.engine.outcomes.unwritable(call,
 					this.engine.errors.of(FramingException::new, call, "was not written: " + Printable.reason(ex), ex));
 			return false;
 		}
-		call.endWrite(true);
-		call.writtenAt = this.engine.now;
-		return true;
+		if (written) {
+			call.writtenAt = this.engine.now;
+		}
+		else {
+			this.engine.outcomes.givenUp(call);
+		}
+		return written;
 	}
 
 	private void attach(Call call) {
@@ -254,18 +259,6 @@ final class Connection {
 
 	private boolean isEmpty() {
 		return this.live == 0 && this.ledger.isEmpty();
-	}
-
-	private boolean isHeldAgainst(Call call) {
-		Call holder = this.heldFor;
-		if (holder == null) {
-			return false;
-		}
-		if (holder.lane == null) {
-			this.heldFor = null;
-			return false;
-		}
-		return call.lane == null || WaitQueue.ORDER.compare(call, holder) > 0;
 	}
 
 }

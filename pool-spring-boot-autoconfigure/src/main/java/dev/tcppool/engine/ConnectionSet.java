@@ -17,6 +17,8 @@ final class ConnectionSet {
 	/** Replies slower than this are worth more connections; faster ones, fewer writes. */
 	private static final long SLOW = Limits.millis(5);
 
+	final SendOrder sends = new SendOrder();
+
 	private final Engine engine;
 
 	private final Instance instance;
@@ -107,6 +109,13 @@ final class ConnectionSet {
 	}
 
 	private @Nullable Connection findForSend(Call call) {
+		if (this.sends.waiting.isAheadOf(call)) {
+			return null;
+		}
+		Connection carrier = this.sends.carrier();
+		if (carrier != null) {
+			return carrier.admits(call) ? carrier : null;
+		}
 		boolean isolated = this.engine.protocol.isolatesSends();
 		for (int i = 0; i < this.all.size(); i++) {
 			Connection connection = this.all.get(i);
@@ -195,23 +204,23 @@ final class ConnectionSet {
 	void holdFor(Call call) {
 		boolean send = call.kind == Call.Kind.SEND;
 		boolean lease = call.kind == Call.Kind.LEASE;
-		if (!lease && !this.engine.protocol.isolatesSends()) {
+		if ((!lease && !this.engine.protocol.isolatesSends()) || (send && this.sends.carrier() != null)) {
 			return;
 		}
 		Connection best = null;
 		for (Connection connection : this.all) {
 			if (connection.isServing()) {
-				if (call.equals(connection.heldFor) || (!lease && connection.sendOnly == send)) {
+				if (connection.heldFor.isClaimedBy(call) || (!lease && connection.sendOnly == send)) {
 					return;
 				}
-				boolean taken = connection.heldFor != null && connection.heldFor.lane != null;
+				boolean taken = connection.heldFor.isClaimed();
 				boolean better = best == null || (best.sendOnly && !connection.sendOnly)
 						|| (best.sendOnly == connection.sendOnly && connection.live < best.live);
 				best = (!taken && better) ? connection : best;
 			}
 		}
 		if (best != null) {
-			best.heldFor = call;
+			best.heldFor.claim(call);
 		}
 	}
 

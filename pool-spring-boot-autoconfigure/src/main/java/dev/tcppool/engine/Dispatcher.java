@@ -36,6 +36,9 @@ final class Dispatcher {
 
 	private final List<Instance> withRoom = new ArrayList<>();
 
+	/** A one-way message that may yet go to any instance. */
+	private final Precedence waitingSend = new Precedence();
+
 	private long hurriedAt = -HURRY_EVERY;
 
 	Dispatcher(Engine engine) {
@@ -48,6 +51,15 @@ final class Dispatcher {
 	 * @return null, or what the call has to wait for
 	 */
 	@Nullable Need place(Call call) {
+		Need need = tryToPlace(call);
+		if (need != null && call.kind == Call.Kind.SEND && !this.waitingSend.isAheadOf(call)) {
+			Instance instance = need.instance();
+			((instance != null) ? instance.connections.sends.waiting : this.waitingSend).claim(call);
+		}
+		return need;
+	}
+
+	private @Nullable Need tryToPlace(Call call) {
 		Engine engine = this.engine;
 		if (call.isGivenUp()) {
 			engine.outcomes.givenUp(call);
@@ -76,6 +88,9 @@ final class Dispatcher {
 		engine.fleet.refresh();
 		if (!engine.feed.hasAnswered()) {
 			return Need.anything(call);
+		}
+		if (call.kind == Call.Kind.SEND && call.lane != null && this.waitingSend.isAheadOf(call)) {
+			return call.lane.need;
 		}
 		String address = call.options.instance();
 		if (address != null) {
@@ -250,6 +265,9 @@ final class Dispatcher {
 		ConnectionSet connections = instance.connections;
 		if (connections.owes(call)) {
 			return false;
+		}
+		if (call.kind == Call.Kind.SEND && connections.sends.makeWayFor(call)) {
+			return true;
 		}
 		if (connections.size() < this.engine.limits.maxPerInstance && connections.restingBriefly() >= wanted(call)) {
 			return true;

@@ -66,6 +66,8 @@ final class Engine {
 
 	final Upkeep upkeep = new Upkeep(this);
 
+	final Intake intake = new Intake(this);
+
 	final InstanceFeed feed = new InstanceFeed(this);
 
 	final Shutdown shutdown = new Shutdown(this);
@@ -255,6 +257,18 @@ final class Engine {
 		}
 	}
 
+	/**
+	 * Reads the id of a frame that need not look like a reply.
+	 */
+	@Nullable Object replyIdOrNone(byte[] frame) {
+		try {
+			return replyId(frame);
+		}
+		catch (IllegalArgumentException ex) {
+			return null;
+		}
+	}
+
 	void flushLater(Outbox outbox) {
 		this.unflushed.add(outbox);
 	}
@@ -297,6 +311,7 @@ final class Engine {
 			this.now = this.reactor.nanoTime();
 			dispatch();
 			flush();
+			this.inbox.settle();
 			this.deliveries.deliver(this.now, this.queue.size() > 0);
 			this.vigil.turnEnded();
 			this.upkeep.endTurn();
@@ -334,7 +349,6 @@ final class Engine {
 		if (isStopping()) {
 			this.shutdown.advance();
 		}
-		this.inbox.settle();
 	}
 
 	private void admit() {

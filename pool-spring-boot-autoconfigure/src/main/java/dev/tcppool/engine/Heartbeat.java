@@ -63,7 +63,7 @@ final class Heartbeat {
 			this.pending = false;
 		}
 		if (this.pending) {
-			long deadline = this.lastTryAt + this.protocol.heartbeatTimeout;
+			long deadline = Math.max(this.lastTryAt, this.connection.pause.lastAt()) + this.protocol.heartbeatTimeout;
 			if (now < deadline) {
 				return Math.min(deadline, now + this.protocol.heartbeatInterval);
 			}

@@ -9,9 +9,10 @@ import dev.tcppool.PoolClosedException;
 import dev.tcppool.PoolExhaustedException;
 
 /**
- * Carries calls from any thread to the reactor, and bounds those that are not yet
- * written. The calls link themselves into a stack, so a call costs no node, and the
- * caller who finds the stack empty is the only one to wake the reactor.
+ * Carries calls from any thread to the reactor, and bounds those that are not yet written
+ * and the bytes that requests take. The calls link themselves into a stack, so a call
+ * costs no node, and the caller who finds the stack empty is the only one to wake the
+ * reactor.
  */
 final class Inbox {
 
@@ -82,7 +83,7 @@ final class Inbox {
 	}
 
 	private void reserve(Call call, Limits limits) {
-		long cost = cost(call);
+		long cost = ONE_CALL + call.payload.length;
 		while (true) {
 			long before = this.reserved.get();
 			long calls = before >>> COUNT_SHIFT;
@@ -91,8 +92,10 @@ final class Inbox {
 				throw exhausted(call, calls + " calls wait (pool.max-pending is " + limits.maxPending + ")");
 			}
 			if (bytes + call.payload.length > limits.maxPendingSize) {
-				throw exhausted(call, "it has " + call.payload.length + " bytes and " + bytes
-						+ " wait (pool.max-pending-size is " + limits.maxPendingSize + ")");
+				throw exhausted(call,
+						"it has " + call.payload.length + " bytes and " + bytes
+								+ " wait to be written or are kept for a retry (pool.max-pending-size is "
+								+ limits.maxPendingSize + ")");
 			}
 			if (this.reserved.compareAndSet(before, before + cost)) {
 				return;
@@ -116,16 +119,29 @@ final class Inbox {
 		return oldest;
 	}
 
-	void release(Call call) {
-		if (call.reserved) {
-			call.reserved = false;
-			this.released += cost(call);
+	/**
+	 * Stops counting a call as waiting.
+	 * @param keepPayload whether it may be written again
+	 */
+	void release(Call call, boolean keepPayload) {
+		this.released += call.reserved ? ONE_CALL : 0;
+		call.reserved = false;
+		if (!keepPayload) {
+			this.released += call.payload.length;
+			call.payload = Call.NO_BYTES;
 		}
+	}
+
+	/**
+	 * Counts bytes that are held elsewhere, or with a negative number no longer.
+	 */
+	void hold(long bytes) {
+		this.released -= bytes;
 	}
 
 	void reserveAgain(Call call) {
 		call.reserved = true;
-		this.released -= cost(call);
+		this.released -= ONE_CALL;
 	}
 
 	/**
@@ -144,10 +160,6 @@ final class Inbox {
 
 	boolean isOpen() {
 		return this.open;
-	}
-
-	private static long cost(Call call) {
-		return ONE_CALL + call.payload.length;
 	}
 
 	private RuntimeException exhausted(Call call, String why) {

@@ -229,6 +229,18 @@ final class Lease extends BlockingCall implements TcpConnection {
 		return this.unanswered.get() > (this.receiving ? 1 : 0);
 	}
 
+	/**
+	 * Takes the frames that a finished borrower did not read for late replies, where ids
+	 * keep such frames from calls anyway.
+	 */
+	void passOnUnreadReplies() {
+		byte[] frame;
+		while ((frame = this.frames.peek()) != null
+				&& (!this.engine.protocol.ordered() || this.engine.replyIdOrNone(frame) != null)) {
+			this.engine.notifier.lateReply(this.frames.remove(), address());
+		}
+	}
+
 	boolean hasUnreadFrames() {
 		return !this.frames.isEmpty();
 	}

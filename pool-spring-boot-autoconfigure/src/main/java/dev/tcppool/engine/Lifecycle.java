@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Conversation;
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.Link;
 import dev.tcppool.transport.Printable;
 
@@ -42,6 +43,11 @@ final class Lifecycle implements Link.Listener {
 	private boolean evictedWorking;
 
 	private boolean replaced;
+
+	private boolean failed;
+
+	/** When to give up on a server that does not read the answers to its pushes. */
+	private long answersDueAt = Limits.NEVER;
 
 	private @Nullable Talk talk;
 
@@ -96,8 +102,8 @@ final class Lifecycle implements Link.Listener {
 		return this.phase.compareTo(Phase.READY) > 0;
 	}
 
-	boolean isClosed() {
-		return this.phase == Phase.CLOSED;
+	boolean hasFailed() {
+		return this.failed;
 	}
 
 	@Override
@@ -127,6 +133,7 @@ final class Lifecycle implements Link.Listener {
 			return;
 		}
 		this.talk = null;
+		talk.lease.passOnUnreadReplies();
 		this.connection.endLease(talk.lease, talk.lease.leftNothingBehind());
 		if (thrown != null && (this.linkEnd == null || !talk.lease.isBrokenBy(thrown))) {
 			abort(new Trouble(Trouble.Kind.LOST, "the handshake failed: " + Printable.failure(thrown), thrown));
@@ -173,7 +180,7 @@ final class Lifecycle implements Link.Listener {
 	public void read(ByteBuffer bytes) {
 		this.engine.enter();
 		this.engine.didIo();
-		if (isOpen()) {
+		if (isOpen() || this.phase == Phase.LINGERING) {
 			this.connection.replies.read(bytes);
 		}
 	}
@@ -181,6 +188,21 @@ final class Lifecycle implements Link.Listener {
 	@Override
 	public void writable() {
 		this.engine.requestTurn();
+		if (this.answersDueAt != Limits.NEVER) {
+			this.engine.enter();
+			this.answersDueAt = Limits.NEVER;
+			this.connection.pause.set(Pause.Reason.ANSWERS, false);
+		}
+	}
+
+	/**
+	 * Stops reading pushes until the server has read the answers to those before.
+	 * @param tooMany whether no more answers can be held
+	 */
+	void answersAreStuck(boolean tooMany) {
+		this.connection.pause.set(Pause.Reason.ANSWERS, true);
+		this.answersDueAt = Math.min(this.answersDueAt, this.engine.now + (tooMany ? 0 : this.engine.limits.timeout));
+		review();
 	}
 
 	@Override
@@ -208,6 +230,9 @@ final class Lifecycle implements Link.Listener {
 	 * Does what is due, and sets the timer for the next thing.
 	 */
 	void review() {
+		if (this.phase == Phase.LINGERING) {
+			this.phaseEnd = Math.max(this.phaseEnd, lingerEnd());
+		}
 		if (this.phase == Phase.READY) {
 			long next = reviewReady();
 			if (this.phase == Phase.READY) {
@@ -229,7 +254,7 @@ final class Lifecycle implements Link.Listener {
 					ready();
 				}
 				case FAREWELL -> hangUp();
-				default -> close();
+				default -> close("it neither closed the connection nor answered for " + Range.show(lingerTime()));
 			}
 		}
 	}
@@ -239,6 +264,10 @@ final class Lifecycle implements Link.Listener {
 		long now = this.engine.now;
 		if (now >= this.readyAt + PROOF) {
 			prove();
+		}
+		if (now >= this.answersDueAt) {
+			abort(Trouble.lost("the server pushes but does not read the answers"));
+			return Limits.NEVER;
 		}
 		long next = takesCalls() ? this.expiry.retireAt(this.readyAt) : Limits.NEVER;
 		if (now >= next) {
@@ -255,7 +284,8 @@ final class Lifecycle implements Link.Listener {
 			}
 			return Limits.NEVER;
 		}
-		next = Math.min(Math.min(next, end), this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
+		next = Math.min(Math.min(next, Math.min(end, this.answersDueAt)),
+				this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
 		return (connection.heartbeat != null) ? Math.min(next, connection.heartbeat.review(this.readyAt)) : next;
 	}
 
@@ -324,6 +354,7 @@ final class Lifecycle implements Link.Listener {
 		Talk talk = this.talk;
 		if (talk != null && this.phase == Phase.FAREWELL) {
 			this.talk = null;
+			talk.lease.passOnUnreadReplies();
 			this.connection.endLease(talk.lease, false);
 			if (thrown != null) {
 				this.engine.notifier.threw("The farewell", thrown);
@@ -334,18 +365,34 @@ final class Lifecycle implements Link.Listener {
 
 	/**
 	 * Closing with input unread resets the connection, which can destroy what the peer
-	 * has not read. So after one-way messages, we stop writing and wait for the peer to
-	 * close.
+	 * has not read. So after one-way messages, and while pushes come, we stop writing and
+	 * wait for the peer to close.
 	 */
 	private void hangUp() {
-		if (this.connection.outbox.hasUnreadSends() && this.linkEnd == null) {
-			move(Phase.LINGERING, Math.max(this.engine.limits.drainTimeout, Shutdown.CLOSING_TIME));
+		if (this.linkEnd == null
+				&& (this.connection.outbox.hasUnreadSends() || this.connection.replies.mayHaveMoreForListeners())) {
+			move(Phase.LINGERING, lingerTime());
+			this.connection.pause.set(Pause.Reason.ANSWERS, false);
 			endTalk();
 			this.connection.outbox.shutdown();
 		}
 		else {
-			close();
+			close((this.linkEnd != null && this.linkEnd.cause() != null) ? this.linkEnd.text() : null);
 		}
+	}
+
+	private long lingerTime() {
+		return Math.max(this.connection.outbox.hasUnreadSends() ? this.engine.limits.drainTimeout : 0,
+				Shutdown.CLOSING_TIME);
+	}
+
+	/**
+	 * A server that answers is still working through the messages.
+	 */
+	private long lingerEnd() {
+		Connection connection = this.connection;
+		return lingerTime() + Math.max(connection.pause.lastAt(),
+				connection.outbox.hasUnreadSends() ? connection.replies.lastAnswerAt() : 0);
 	}
 
 	/**
@@ -367,11 +414,13 @@ final class Lifecycle implements Link.Listener {
 		if (this.phase.compareTo(Phase.LINGERING) < 0) {
 			failCalls(trouble, List.of());
 		}
-		close();
+		boolean closedInGoodOrder = trouble.equals(this.linkEnd) && trouble.cause() == null;
+		close(closedInGoodOrder ? null : trouble.text());
 	}
 
 	private void failCalls(Trouble trouble, List<Call> answered) {
 		Connection connection = this.connection;
+		this.failed = true;
 		if (trouble.kind() != Trouble.Kind.OURS && !isClosing()) {
 			if (this.attempt.ended(trouble, this.phase == Phase.READY, connection.uses, connection.replies.count())) {
 				this.link.avoidAddress();
@@ -387,14 +436,21 @@ final class Lifecycle implements Link.Listener {
 		connection.failCalls(trouble, answered);
 	}
 
-	private void close() {
+	/**
+	 * @param why null if the server has read everything
+	 */
+	private void close(@Nullable String why) {
 		if (this.phase == Phase.CLOSED) {
 			return;
 		}
 		endTalk();
 		this.alarm.cancel();
-		this.connection.outbox.abandon();
+		this.connection.outbox.closed(why);
 		if (this.linkEnd == null) {
+			if (this.connection.pause.isFor(Pause.Reason.LISTENER)) {
+				this.engine.notifier.dropped(Drop.UNREAD_PUSHES, this.instance.address(),
+						"a connection was closed with input unread, because " + this.connection.pause.why());
+			}
 			move(Phase.CLOSING, Limits.NEVER);
 			this.link.close();
 		}
@@ -404,6 +460,7 @@ final class Lifecycle implements Link.Listener {
 			if (this.replaced) {
 				this.attempt.beingReplaced();
 			}
+			this.engine.intake.closed(this.connection);
 			this.instance.connections.remove(this.connection);
 		}
 	}

@@ -23,6 +23,12 @@ final class Limits {
 
 	static final int UNLIMITED = Integer.MAX_VALUE;
 
+	/**
+	 * What the budgets for memory are parts of. The least leaves room for one default
+	 * frame.
+	 */
+	static final long HEAP = Math.max(64L << 20, Runtime.getRuntime().maxMemory());
+
 	List<TcpInstance> addresses = List.of();
 
 	@Nullable InstanceSource source;
@@ -59,7 +65,7 @@ final class Limits {
 
 	int maxPending = 10_000;
 
-	long maxPendingSize = 128L << 20;
+	long maxPendingSize = Math.min(128L << 20, HEAP / 4);
 
 	long maxIdleTime = seconds(60);
 

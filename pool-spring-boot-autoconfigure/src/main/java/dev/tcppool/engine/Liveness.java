@@ -86,13 +86,14 @@ final class Liveness {
 	void abandoned() {
 		long now = this.engine.now;
 		long timeout = this.engine.limits.timeout;
-		if (now - this.frameSince >= timeout / 2 && isInUnwantedFrame()) {
+		long pausedAt = this.connection.pause.lastAt();
+		if (now - Math.max(this.frameSince, pausedAt) >= timeout / 2 && isInUnwantedFrame()) {
 			this.connection.life.fail(
 					new Trouble(Trouble.Kind.BAD_FRAME,
 							"a frame does not end: " + unfinishedFrame() + ". Its length may be wrong", null),
 					List.of());
 		}
-		else if (now - this.unansweredSince > timeout && !this.engine.protocol.ordered()) {
+		else if (now - Math.max(this.unansweredSince, pausedAt) > timeout && !this.engine.protocol.ordered()) {
 			doubt();
 		}
 	}

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -34,6 +33,9 @@ final class Notifier {
 
 	private static final int MAX_ADDRESSES_LOGGED = 10;
 
+	/** The pushes and late replies that their listeners have yet to take. */
+	final Backlog frames = new Backlog();
+
 	private final String name;
 
 	private final String printableName;
@@ -52,8 +54,6 @@ final class Notifier {
 
 	private final SerialQueue lateReplies;
 
-	private final AtomicLong pushBacklog = new AtomicLong();
-
 	private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
 
 	Notifier(String name, Protocol protocol, Resources resources, Stats stats) {
@@ -63,13 +63,13 @@ final class Notifier {
 		this.protocol = protocol;
 		this.background = resources.background();
 		this.clock = resources.reactor()::nanoTime;
-		this.logs = new SerialQueue(this.background, new AtomicLong());
-		this.events = new SerialQueue(this.background, new AtomicLong());
-		this.lateReplies = new SerialQueue(this.background, new AtomicLong());
+		this.logs = new SerialQueue(this.background, new Backlog());
+		this.events = new SerialQueue(this.background, new Backlog());
+		this.lateReplies = new SerialQueue(this.background, this.frames);
 	}
 
 	SerialQueue newPushQueue() {
-		return new SerialQueue(this.background, this.pushBacklog);
+		return new SerialQueue(this.background, this.frames);
 	}
 
 	void listChanged(List<String> joined, List<String> left) {
@@ -131,10 +131,9 @@ final class Notifier {
 			dropped(Drop.LATE_REPLY, address,
 					"a reply that no call was waiting for was dropped. Use onLateReply to get those");
 		}
-		else if (!this.lateReplies.offer(reply.length,
-				() -> guarded("The listener for late replies", () -> listener.accept(reply, address)))
-				&& mayWarn("late replies")) {
-			warn("late replies are being dropped, because their listener is too far behind");
+		else {
+			this.lateReplies.add(reply.length,
+					() -> guarded("The listener for late replies", () -> listener.accept(reply, address)));
 		}
 	}
 

@@ -6,7 +6,9 @@ import java.util.Deque;
 import java.util.List;
 
 import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
 
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.FrameWriter;
 import dev.tcppool.transport.Link;
 
@@ -42,6 +44,16 @@ final class Outbox implements FrameWriter.Sink {
 	/** When the latest one-way message was written that the peer may not have read. */
 	private long oneWayAt = -1;
 
+	private long oneWayCount;
+
+	/**
+	 * The bytes of large frames that count against the pool's limit, and this burst's
+	 * part.
+	 */
+	private long held;
+
+	private long heldInBurst;
+
 	Outbox(Connection connection, Link link) {
 		this.connection = connection;
 		this.engine = connection.engine;
@@ -60,6 +72,26 @@ final class Outbox implements FrameWriter.Sink {
 		return this.lastWriteAt;
 	}
 
+	/**
+	 * Appends a call's frame, unless its caller leaves while the framing is at work. The
+	 * payload may be that caller's array, and may then have changed under the framing.
+	 */
+	boolean append(Call call, byte[] payload) {
+		int before = this.writer.size();
+		this.writer.append(this.engine.protocol.framing, payload);
+		if (!call.beginWrite()) {
+			this.writer.truncate(before);
+			return false;
+		}
+		try {
+			appended(payload);
+		}
+		finally {
+			call.endWrite();
+		}
+		return true;
+	}
+
 	void append(byte[] payload) {
 		this.writer.append(this.engine.protocol.framing, payload);
 		appended(payload);
@@ -72,6 +104,10 @@ final class Outbox implements FrameWriter.Sink {
 
 	private void appended(byte[] payload) {
 		this.lastWriteAt = this.engine.now;
+		if (payload.length > MAX_BURST) {
+			this.heldInBurst += payload.length;
+			hold(payload.length);
+		}
 		this.engine.notifier.wire(">", this.connection.instance, payload);
 		if (!this.flushDue) {
 			this.flushDue = true;
@@ -92,6 +128,7 @@ final class Outbox implements FrameWriter.Sink {
 
 	void sentOneWay() {
 		this.oneWayAt = this.engine.now;
+		this.oneWayCount++;
 	}
 
 	/**
@@ -100,6 +137,7 @@ final class Outbox implements FrameWriter.Sink {
 	void readUpTo(Call request) {
 		if (this.oneWayAt < request.writtenAt) {
 			this.oneWayAt = -1;
+			this.oneWayCount = 0;
 		}
 	}
 
@@ -108,6 +146,25 @@ final class Outbox implements FrameWriter.Sink {
 	 */
 	boolean hasUnreadSends() {
 		return this.oneWayAt >= 0;
+	}
+
+	/**
+	 * Notes that the connection is closing.
+	 * @param why what ends it, or null if the server has read it to the end
+	 */
+	void closed(@Nullable String why) {
+		if (why != null && hasUnreadSends()) {
+			this.engine.notifier.dropped(Drop.UNREAD_SENDS, this.connection.instance.address(),
+					"the server may not have read the last of " + this.oneWayCount + " one-way messages: " + why);
+		}
+		this.oneWayAt = -1;
+		abandon();
+		hold(-this.held);
+	}
+
+	private void hold(long bytes) {
+		this.held += bytes;
+		this.engine.inbox.hold(bytes);
 	}
 
 	void flush() {
@@ -131,7 +188,12 @@ final class Outbox implements FrameWriter.Sink {
 	@Override
 	public void accept(ByteBuf bytes, boolean last) {
 		int count = last ? takeBurst() : 0;
-		this.link.write(bytes, (count > 0) ? () -> sent(count) : null);
+		long large = last ? this.heldInBurst : 0;
+		this.heldInBurst -= large;
+		this.link.write(bytes, (count > 0 || large > 0) ? () -> {
+			hold(-Math.min(large, this.held));
+			sent(count);
+		} : null);
 	}
 
 	void shutdown() {

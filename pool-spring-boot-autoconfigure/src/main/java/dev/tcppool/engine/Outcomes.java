@@ -32,7 +32,8 @@ final class Outcomes {
 	 */
 	void placed(Call call) {
 		Engine engine = this.engine;
-		engine.inbox.release(call);
+		boolean mayRepeat = mayRepeat(call);
+		engine.inbox.release(call, mayRepeat || (engine.protocol.classifier != null && mayBeWrittenAgain(call)));
 		call.due = call.deadline;
 		if (call.tried.isEmpty()) {
 			this.budget.deposit(engine.now);
@@ -40,12 +41,7 @@ final class Outcomes {
 			engine.stats.writes++;
 			engine.stats.queueNanos += (double) Math.max(0, engine.now - call.start);
 		}
-		if (!mayRepeat(call)) {
-			if (engine.protocol.classifier == null) {
-				call.payload = Call.NO_BYTES;
-			}
-		}
-		else if (engine.now + engine.limits.attemptTimeout < call.deadline) {
+		if (mayRepeat && engine.now + engine.limits.attemptTimeout < call.deadline) {
 			engine.deadlines.move(call, engine.now + engine.limits.attemptTimeout);
 		}
 	}
@@ -148,6 +144,7 @@ final class Outcomes {
 		if (connection != null && thrown == null && lease.leftNothingBehind()) {
 			leave(lease, true);
 		}
+		lease.passOnUnreadReplies();
 		end(lease, Call.NO_BYTES, (thrown != null) ? Outcome.of(thrown) : Outcome.SUCCESS);
 	}
 
@@ -167,7 +164,7 @@ final class Outcomes {
 	private void refused(Call call, byte[] reply) {
 		Engine engine = this.engine;
 		call.mayHaveBeenProcessed = call.earlierMayHaveBeenProcessed;
-		if (hasAttemptsLeft(call) && call.options.instance() == null && engine.fleet.hasUntried(call)
+		if (mayBeWrittenAgain(call) && call.options.instance() == null && engine.fleet.hasUntried(call)
 				&& this.budget.withdraw(engine.now)) {
 			retry(call);
 			return;
@@ -189,23 +186,22 @@ final class Outcomes {
 	}
 
 	private void blameForSilence(Call call, @Nullable Connection connection) {
-		if (connection != null) {
+		if (connection != null && connection.pause.lastAt() < call.writtenAt) {
 			connection.timedOut(call);
 			connection.instance.failed(call, FailureRecord.TIMEOUT,
 					"no reply within " + Range.show(this.engine.now - call.writtenAt));
 		}
 	}
 
-	@SuppressWarnings("ReferenceEquality")
 	private boolean mayRepeat(Call call) {
-		// A payload is dropped at the write if the settings of that time allowed no
-		// repeat.
-		return (call.options.idempotent() || this.engine.limits.idempotent) && call.kind != Call.Kind.LEASE
-				&& call.payload != Call.NO_BYTES && hasAttemptsLeft(call);
+		return (call.options.idempotent() || this.engine.limits.idempotent) && mayBeWrittenAgain(call);
 	}
 
-	private boolean hasAttemptsLeft(Call call) {
-		return call.tried.size() + 1 < this.engine.limits.maxAttempts;
+	@SuppressWarnings("ReferenceEquality")
+	private boolean mayBeWrittenAgain(Call call) {
+		// A lease has no payload, and one is dropped at the write if the settings of that
+		// time allowed no repeat.
+		return call.payload != Call.NO_BYTES && call.tried.size() + 1 < this.engine.limits.maxAttempts;
 	}
 
 	private void retry(Call call) {
@@ -227,7 +223,7 @@ final class Outcomes {
 		if (call.lane != null) {
 			engine.queue.remove(call);
 		}
-		engine.inbox.release(call);
+		engine.inbox.release(call, false);
 		leave(call, false);
 		if (call.instance != null) {
 			call.instance.attemptOver(call);
@@ -264,6 +260,9 @@ final class Outcomes {
 	}
 
 	private static String progress(@Nullable Connection connection) {
+		if (connection != null && connection.pause.isOn()) {
+			return ", which is not being read because " + connection.pause.why();
+		}
 		return (connection != null && connection.liveness.isInFrame()) ? ": " + connection.liveness.unfinishedFrame()
 				: "";
 	}

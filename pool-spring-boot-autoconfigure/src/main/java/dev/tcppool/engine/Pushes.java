@@ -1,10 +1,10 @@
 package dev.tcppool.engine;
 
 import java.util.Arrays;
-import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
+import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.FrameWriter;
 import dev.tcppool.transport.Printable;
 
@@ -19,8 +19,11 @@ final class Pushes {
 	 */
 	private static final long ECHO_WINDOW = Limits.millis(250);
 
-	/** Answers that may pile up for a peer that is not reading. */
+	/** Answers that may pile up before we stop reading a peer that does not read them. */
 	private static final int MAX_STUCK_BYTES = 1 << 20;
+
+	/** A server that pushed this lately may have more under way. */
+	private static final long LATELY = Limits.seconds(1);
 
 	private final Connection connection;
 
@@ -40,6 +43,8 @@ final class Pushes {
 
 	private int inHand;
 
+	private long lastAt = -Limits.NEVER;
+
 	Pushes(Connection connection, Protocol.Push push) {
 		this.connection = connection;
 		this.engine = connection.engine;
@@ -54,6 +59,10 @@ final class Pushes {
 		return this.inHand > 0;
 	}
 
+	boolean areComing() {
+		return hasInHand() || this.engine.now - this.lastAt < LATELY;
+	}
+
 	boolean claims(byte[] frame) {
 		try {
 			return this.push.test().test(frame);
@@ -65,17 +74,17 @@ final class Pushes {
 		}
 	}
 
-	@Nullable Trouble deliver(byte[] frame) {
+	void deliver(byte[] frame) {
+		this.lastAt = this.engine.now;
 		byte[] echo = this.echo;
 		if (echo != null && Arrays.equals(frame, echo)) {
 			this.echo = null;
 			if (this.engine.now - this.echoAt < ECHO_WINDOW && this.connection.uses == this.usesAtEcho) {
-				return null;
+				return;
 			}
 		}
-		boolean queued = this.queue.offer(frame.length, () -> listen(frame));
-		this.inHand += queued ? 1 : 0;
-		return queued ? null : Trouble.ours("the push listener is too far behind the server");
+		this.inHand++;
+		this.queue.add(frame.length, () -> listen(frame));
 	}
 
 	private void listen(byte[] frame) {
@@ -110,11 +119,15 @@ final class Pushes {
 	private void answer(byte[] answer, boolean echoes) {
 		Connection connection = this.connection;
 		if (!connection.life.isOpen() || connection.outbox.isShut()) {
+			this.engine.notifier.dropped(Drop.PUSH_ANSWER, connection.instance.address(),
+					"the answer to a push was not written, because its connection had ended");
 			return;
 		}
 		this.stuckBytes = connection.life.link.isWritable() ? 0 : this.stuckBytes + answer.length + 1;
 		if (this.stuckBytes > MAX_STUCK_BYTES) {
-			connection.life.fail(Trouble.lost("the server pushes but does not read the answers"), List.of());
+			connection.life.answersAreStuck(this.stuckBytes > Backlog.LIMIT);
+		}
+		if (connection.outbox.isShut()) {
 			return;
 		}
 		try {

@@ -46,6 +46,14 @@ final class Replies {
 
 	private long count;
 
+	/** When it last read anything but pushes and bare heartbeats. */
+	private long lastAnswerAt;
+
+	/** The frames in this read that the server started. */
+	private int volunteered;
+
+	private boolean fedListener;
+
 	Replies(Connection connection) {
 		this.connection = connection;
 		this.engine = connection.engine;
@@ -67,6 +75,18 @@ final class Replies {
 		return this.count;
 	}
 
+	long lastAnswerAt() {
+		return this.lastAnswerAt;
+	}
+
+	/**
+	 * Whether closing at once could lose frames that are on their way to a listener.
+	 */
+	boolean mayHaveMoreForListeners() {
+		return !this.deaf && (this.connection.pause.isFor(Pause.Reason.LISTENER)
+				|| (this.pushes != null && this.pushes.areComing()));
+	}
+
 	boolean hasPushesInHand() {
 		return this.pushes != null && this.pushes.hasInHand();
 	}
@@ -78,21 +98,24 @@ final class Replies {
 	void read(ByteBuffer bytes) {
 		this.lastReadAt = this.engine.now;
 		if (this.deaf) {
+			this.lastAnswerAt = this.engine.now;
 			return;
 		}
 		Trouble trouble = null;
-		boolean whole = false;
+		int frames = 0;
+		this.volunteered = 0;
+		boolean wasLarge = this.reader.held() > Intake.SMALL;
 		try {
 			this.reader.feed(bytes);
 			byte[] frame;
 			while (trouble == null && (frame = this.reader.next()) != null) {
-				whole = true;
+				frames++;
 				trouble = route(frame);
 			}
 			this.reader.keepRest();
-			this.connection.liveness.read(whole, this.reader.buffered() > 0);
+			this.connection.liveness.read(frames > 0, this.reader.buffered() > 0);
 			this.unasked &= this.reader.buffered() > 0;
-			if (trouble == null && isNothingExpected() && !expectNothing()) {
+			if (trouble == null && isNothingExpected() && !expectNothing() && !this.connection.life.isClosing()) {
 				trouble = Trouble.undeclared(this.reader.buffered() + " bytes");
 			}
 		}
@@ -100,6 +123,16 @@ final class Replies {
 			trouble = Trouble.badFrame(ex);
 		}
 		this.deaf = trouble != null;
+		if (frames > this.volunteered || (this.pushes == null && frames == 0)) {
+			this.lastAnswerAt = this.engine.now;
+		}
+		if (wasLarge || this.reader.held() > Intake.SMALL) {
+			this.engine.intake.holds(this.connection, this.reader.held(), frames > 0);
+		}
+		if (this.fedListener) {
+			this.fedListener = false;
+			this.engine.intake.fedListener(this.connection);
+		}
 		// Whatever a server says to one-way messages, it need not be a frame.
 		settle((this.connection.sendOnly && this.pushes == null) ? null : trouble);
 	}
@@ -143,17 +176,24 @@ final class Replies {
 		this.unasked = false;
 		this.engine.notifier.wire("<", connection.instance, frame);
 		if (heartbeat != null && this.reader.isBare(frame)) {
+			this.volunteered++;
 			heartbeat.heardBare(frame);
 			return null;
 		}
 		if (this.pushes != null && this.pushes.claims(frame)) {
-			return (heartbeat != null && heartbeat.takesPush(frame)) ? null : this.pushes.deliver(frame);
+			this.volunteered++;
+			if (heartbeat == null || !heartbeat.takesPush(frame)) {
+				this.fedListener = true;
+				this.pushes.deliver(frame);
+			}
+			return null;
 		}
 		if (connection.lease != null && !unasked) {
 			this.count += connection.lease.watched ? 1 : 0;
 			return connection.lease.received(frame);
 		}
-		if (connection.sendOnly) {
+		if (connection.sendOnly || (connection.life.isClosing()
+				&& (connection.spoiled || this.engine.protocol.ordered()) && connection.ledger.isEmpty())) {
 			return null;
 		}
 		if (connection.ledger instanceof IdLedger ids) {
@@ -166,7 +206,7 @@ final class Replies {
 	private @Nullable Trouble routeByOrder(OrderedLedger ledger, byte[] frame, boolean unasked) {
 		Heartbeat heartbeat = this.connection.heartbeat;
 		boolean beating = !unasked && heartbeat != null && heartbeat.isPending();
-		Object id = beating ? idOrNone(frame) : this.engine.replyId(frame);
+		Object id = beating ? this.engine.replyIdOrNone(frame) : this.engine.replyId(frame);
 		if (beating && (id == null || !ledger.wasLast(id)) && Objects.requireNonNull(heartbeat).takesReply(frame)) {
 			return null;
 		}
@@ -176,19 +216,9 @@ final class Replies {
 					: Trouble.undeclared("a frame of " + frame.length + " bytes");
 		}
 		if (!owed || !answer(ledger.take(id), frame)) {
-			this.engine.notifier.lateReply(frame, this.connection.instance.address());
+			late(frame);
 		}
 		return null;
-	}
-
-	private @Nullable Object idOrNone(byte[] frame) {
-		try {
-			return this.engine.replyId(frame);
-		}
-		catch (IllegalArgumentException ex) {
-			// The answer to a heartbeat need not look like a reply.
-			return null;
-		}
 	}
 
 	private void routeById(IdLedger ids, byte[] frame) {
@@ -202,12 +232,16 @@ final class Replies {
 				|| ids.lastWasSpent()) {
 			return;
 		}
-		String address = this.connection.instance.address();
 		if (!late) {
 			this.connection.instance
 				.noteError("a frame's id matched no request; check correlation, or claim pushes with onPush");
 		}
-		this.engine.notifier.lateReply(frame, address);
+		late(frame);
+	}
+
+	private void late(byte[] frame) {
+		this.fedListener = true;
+		this.engine.notifier.lateReply(frame, this.connection.instance.address());
 	}
 
 	private boolean answer(@Nullable Call call, byte[] frame) {

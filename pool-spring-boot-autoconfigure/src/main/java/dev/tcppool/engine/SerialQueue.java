@@ -4,7 +4,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Runs tasks off the reactor, one at a time and in order, with a bound on what waits.
@@ -12,14 +11,12 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class SerialQueue {
 
-	private static final long MAX_BACKLOG = 64L << 20;
-
 	/** What a task costs beyond the bytes that it holds. */
 	private static final int TASK_OVERHEAD = 256;
 
 	private final Executor executor;
 
-	private final AtomicLong backlog;
+	private final Backlog backlog;
 
 	private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
 
@@ -29,7 +26,7 @@ final class SerialQueue {
 	 * Makes a queue.
 	 * @param backlog the bytes waiting, which several queues may share
 	 */
-	SerialQueue(Executor executor, AtomicLong backlog) {
+	SerialQueue(Executor executor, Backlog backlog) {
 		this.executor = executor;
 		this.backlog = backlog;
 	}
@@ -39,15 +36,23 @@ final class SerialQueue {
 	 * @return false if too much is waiting
 	 */
 	boolean offer(long bytes, Runnable action) {
-		if (this.backlog.get() >= MAX_BACKLOG) {
+		if (this.backlog.isFull()) {
 			return false;
 		}
-		this.backlog.addAndGet(bytes + TASK_OVERHEAD);
+		add(bytes, action);
+		return true;
+	}
+
+	/**
+	 * Queues a task that must not be lost. Its source has to stop when the backlog is
+	 * full.
+	 */
+	void add(long bytes, Runnable action) {
+		this.backlog.add(bytes + TASK_OVERHEAD);
 		this.tasks.add(new Task(bytes + TASK_OVERHEAD, action));
 		if (this.draining.compareAndSet(false, true)) {
 			this.executor.execute(this::drain);
 		}
-		return true;
 	}
 
 	private void drain() {
@@ -55,7 +60,7 @@ final class SerialQueue {
 			try {
 				Task task;
 				while ((task = this.tasks.poll()) != null) {
-					this.backlog.addAndGet(-task.cost());
+					this.backlog.remove(task.cost());
 					task.action().run();
 				}
 			}

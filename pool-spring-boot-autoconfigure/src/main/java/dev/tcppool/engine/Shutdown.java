@@ -61,7 +61,8 @@ final class Shutdown {
 			connections().forEach((connection) -> connection.life.retire());
 		}
 		if (engine.now >= this.closeEnd) {
-			connections().forEach((connection) -> connection.life.abort(Trouble.ours("the pool has stopped")));
+			connections().forEach((connection) -> connection.life
+				.abort(Trouble.ours("the pool has stopped, and drain-timeout has passed")));
 		}
 		else {
 			this.alarm.ringBy(isClosingConnections() ? this.closeEnd : this.drainEnd);
