@@ -170,13 +170,13 @@ abstract class AbstractPoolTests {
 	}
 
 	/**
-	 * Lets a call time out on the wire. One that a starved machine never wrote is
-	 * repeated.
+	 * Lets a call time out on the wire. One that a starved machine never wrote, or never
+	 * got to end, is repeated.
 	 */
 	static TcpTimeoutException timeOutOnTheWire(PooledTcpTemplate template, String request) {
 		return patiently().until(
 				() -> failure(TcpTimeoutException.class, () -> template.withTimeout(SHORT).sendAndReceive(request)),
-				TcpTimeoutException::mayHaveBeenProcessed);
+				(timeout) -> timeout.mayHaveBeenProcessed() && !timeout.getMessage().contains("not responding"));
 	}
 
 	void blockUntilTheGateOpens() {

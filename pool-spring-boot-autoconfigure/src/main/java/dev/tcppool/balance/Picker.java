@@ -17,7 +17,8 @@ public interface Picker {
 	 * got. When the first choice is full, or the call has already tried it, the pool asks
 	 * again with a part of that list, which must not be kept.
 	 * @param routingKey the call's routing key, if any
-	 * @return one of the candidates
+	 * @return one of the candidates. When it is offered a part, it may return another
+	 * member of the whole list, and the call then waits for that one.
 	 */
 	Candidate pick(List<? extends Candidate> candidates, @Nullable String routingKey);
 

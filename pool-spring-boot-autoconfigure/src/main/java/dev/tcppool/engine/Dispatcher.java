@@ -18,14 +18,6 @@ import dev.tcppool.transport.Printable;
  */
 final class Dispatcher {
 
-	/**
-	 * An instance that owes replies and is silent for this long, and for many times the
-	 * p99.
-	 */
-	private static final long MIN_STUCK = Limits.millis(250);
-
-	private static final int STUCK_TIMES_P99 = 8;
-
 	private static final long HURRY_EVERY = Limits.millis(250);
 
 	private final Engine engine;
@@ -34,7 +26,9 @@ final class Dispatcher {
 
 	private final List<Instance> untried = new ArrayList<>();
 
-	private final List<Instance> withRoom = new ArrayList<>();
+	private final Shares shares;
+
+	private final Supply supply;
 
 	/** A one-way message that may yet go to any instance. */
 	private final Precedence waitingSend = new Precedence();
@@ -43,6 +37,8 @@ final class Dispatcher {
 
 	Dispatcher(Engine engine) {
 		this.engine = engine;
+		this.shares = new Shares(engine);
+		this.supply = new Supply(engine);
 		this.exclusive = engine.protocol.mode == Mode.EXCLUSIVE;
 	}
 
@@ -112,38 +108,40 @@ final class Dispatcher {
 
 	private @Nullable Need balance(Call call) {
 		boolean avoid = !call.tried.isEmpty() && this.engine.fleet.hasUntried(call);
+		Need need = avoid ? new Need(call.kind, null, false, call.tried) : Need.anything(call);
 		Instance firstChoice = null;
-		boolean idOwed = false;
 		for (Tier tier : this.engine.fleet.tiers()) {
 			List<Instance> eligible = avoid ? untried(tier, call) : tier.candidates();
 			if (eligible.isEmpty()) {
 				continue;
 			}
-			Instance choice = pick(tier, eligible, call);
+			Instance choice = Shares.choiceKeptBy(call, tier);
+			choice = (choice != null) ? choice : pick(tier, eligible, call);
 			if (choice == null) {
 				return null;
 			}
 			if (tier.waitsForChoice) {
 				return placeAt(choice, call);
 			}
-			Connection connection = choice.connections.find(call);
-			if (connection != null && !isStuck(choice)) {
-				return write(call, connection);
+			if (avoid && !eligible.contains(choice)) {
+				return writeOrWait(choice, call, need);
 			}
-			boolean coming = connection == null && provide(choice, call, false);
-			if (collectWithRoom(eligible, choice, call)) {
-				Instance other = (this.withRoom.size() == 1) ? this.withRoom.get(0) : pick(tier, this.withRoom, call);
-				connection = (other != null) ? other.connections.find(call) : null;
-				return (connection != null) ? write(call, connection) : null;
+			Connection connection = choice.connections.find(call);
+			if (connection != null && !this.shares.isStuck(choice)) {
+				return write(call, connection, choice);
+			}
+			boolean coming = connection == null && this.supply.provide(choice, call, false);
+			if (this.shares.findRoom(eligible, choice, call)) {
+				return move(tier, choice, call, need);
 			}
 			if (connection != null) {
-				return write(call, connection);
+				return write(call, connection, choice);
 			}
 			for (int i = 0; i < eligible.size(); i++) {
 				Instance instance = eligible.get(i);
-				idOwed |= waitsForId(instance, call);
-				if (!coming || this.engine.upkeep.opening() < wanted(call)) {
-					coming |= provide(instance, call, true);
+				need = waitsForId(instance, call) ? need.orIdFrom(instance) : need;
+				if (!coming || this.supply.isShortFor(call)) {
+					coming |= this.supply.provide(instance, call, true);
 				}
 			}
 			firstChoice = (firstChoice != null) ? firstChoice : choice;
@@ -159,8 +157,44 @@ final class Dispatcher {
 				this.engine.upkeep.rebalance(firstChoice, true);
 			}
 		}
-		return (avoid || idOwed) ? new Need(call.kind, null, idOwed ? call.id : null, avoid ? call.tried : List.of())
-				: Need.anything(call);
+		return need;
+	}
+
+	/**
+	 * Gives the call of a full instance to another that has room, if the shares and the
+	 * picker allow it.
+	 */
+	private @Nullable Need move(Tier tier, Instance full, Call call, Need need) {
+		List<Instance> standIns = this.shares.standIns();
+		Instance choice = standIns.isEmpty() ? full : pick(tier, standIns, call);
+		if (choice == null) {
+			return null;
+		}
+		List<Instance> takers = this.shares.takers();
+		if (takers.isEmpty()
+				|| (!standIns.isEmpty() && (!standIns.contains(choice) || choice.connections.find(call) != null))) {
+			return writeOrWait(choice, call, need);
+		}
+		Instance other = pick(tier, takers, call);
+		if (other == null) {
+			return null;
+		}
+		Connection connection = other.connections.find(call);
+		return (connection != null && takers.contains(other)) ? write(call, connection, choice)
+				: writeOrWait(other, call, need);
+	}
+
+	private @Nullable Need writeOrWait(Instance choice, Call call, Need need) {
+		Connection connection = choice.connections.find(call);
+		if (connection != null) {
+			return write(call, connection, choice);
+		}
+		if (waitsForId(choice, call)) {
+			return need.orIdFrom(choice);
+		}
+		this.shares.keepChoice(call, choice);
+		this.supply.insist(choice, call);
+		return need;
 	}
 
 	private @Nullable Instance pick(Tier tier, List<Instance> among, Call call) {
@@ -180,31 +214,6 @@ final class Dispatcher {
 		return this.untried;
 	}
 
-	private boolean collectWithRoom(List<Instance> eligible, Instance except, Call call) {
-		this.withRoom.clear();
-		for (int i = 0; i < eligible.size(); i++) {
-			Instance instance = eligible.get(i);
-			if (!instance.equals(except) && instance.connections.serving() > 0 && !isStuck(instance)
-					&& instance.connections.find(call) != null) {
-				this.withRoom.add(instance);
-			}
-		}
-		return !this.withRoom.isEmpty();
-	}
-
-	/**
-	 * A shared connection is never full of silence, so without this a hung instance would
-	 * take its whole share of calls until the first of them timed out.
-	 */
-	private boolean isStuck(Instance instance) {
-		if (this.exclusive || instance.inFlight() == 0) {
-			return false;
-		}
-		long silence = this.engine.now - instance.silentSince;
-		long p99 = this.engine.latency.p99();
-		return silence > MIN_STUCK && p99 > 0 && silence > STUCK_TIMES_P99 * p99;
-	}
-
 	private @Nullable Need placeAt(String address, Call call) {
 		Instance instance = this.engine.fleet.find(address);
 		if (instance == null) {
@@ -218,7 +227,7 @@ final class Dispatcher {
 			return placeAt(instance, call);
 		}
 		this.engine.upkeep.dialAgainIfSlow(instance);
-		return new Need(call.kind, instance, null, List.of());
+		return new Need(call.kind, instance, false, List.of());
 	}
 
 	private @Nullable Need placeAt(Instance instance, Call call) {
@@ -227,13 +236,10 @@ final class Dispatcher {
 			return write(call, connection);
 		}
 		boolean idOwed = waitsForId(instance, call);
-		if (!provide(instance, call, true) && !idOwed && call.lane != null) {
-			instance.connections.holdFor(call);
-			if (this.engine.upkeep.isOnlyTotalInTheWay(instance)) {
-				this.engine.upkeep.rebalance(instance, instance.connections.serving() == 0);
-			}
+		if (!idOwed) {
+			this.supply.insist(instance, call);
 		}
-		return new Need(call.kind, instance, idOwed ? call.id : null, List.of());
+		return new Need(call.kind, instance, idOwed, List.of());
 	}
 
 	/**
@@ -255,55 +261,9 @@ final class Dispatcher {
 		return true;
 	}
 
-	/**
-	 * Sees to a further connection at an instance that has none for this call.
-	 * @param needed whether the call has nowhere else to go
-	 * @return true if one is on its way
-	 */
-	private boolean provide(Instance instance, Call call, boolean needed) {
-		Upkeep upkeep = this.engine.upkeep;
-		ConnectionSet connections = instance.connections;
-		if (connections.owes(call)) {
-			return false;
-		}
-		if (call.kind == Call.Kind.SEND && connections.sends.makeWayFor(call)) {
-			return true;
-		}
-		if (connections.size() < this.engine.limits.maxPerInstance && connections.restingBriefly() >= wanted(call)) {
-			return true;
-		}
-		boolean dialled = true;
-		while (dialled && (connections.opening() == 0
-				|| (needed && upkeep.opening() < wanted(call) && connections.opening() < share(call)))) {
-			dialled = upkeep.dial(instance);
-		}
-		if (connections.opening() > 0) {
-			upkeep.dialAgainIfSlow(instance);
-			return true;
-		}
-		if (connections.freeSlotFor(call, needed)) {
-			return true;
-		}
-		if (!needed && upkeep.isOnlyTotalInTheWay(instance)) {
-			upkeep.rebalance(instance, false);
-		}
-		return false;
-	}
-
-	/**
-	 * Counts the connections that the call and those behind it could use at once.
-	 */
-	private int wanted(Call call) {
-		boolean needsOwn = call.kind == Call.Kind.LEASE || (this.exclusive && call.kind == Call.Kind.REQUEST);
-		return (needsOwn && call.lane != null) ? call.lane.size() : 1;
-	}
-
-	/**
-	 * One instance's part of them.
-	 */
-	private int share(Call call) {
-		boolean tied = call.lane != null && call.lane.need.instance() != null;
-		return tied ? wanted(call) : wanted(call) / Math.max(1, this.engine.fleet.usableCount()) + 1;
+	private @Nullable Need write(Call call, Connection connection, Instance choice) {
+		Shares.count(call, choice, connection.instance);
+		return write(call, connection);
 	}
 
 	private @Nullable Need write(Call call, Connection connection) {

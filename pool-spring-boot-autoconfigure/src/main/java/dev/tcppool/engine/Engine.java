@@ -326,7 +326,7 @@ final class Engine {
 		finally {
 			this.turnRequested = false;
 		}
-		if (this.arrivals != null || this.fleet.hasChanged()
+		if (this.arrivals != null || this.fleet.hasChanged() || this.regroup || this.queue.hasFreedIds()
 				|| (this.turnWanted && (this.queue.size() > 0 || isStopping()))) {
 			requestTurn();
 		}

@@ -150,6 +150,7 @@ final class IdLedger implements Ledger {
 		call.owed = false;
 		Object id = Objects.requireNonNull(call.wireId);
 		this.waiting.remove(id);
+		this.engine.queue.idFreed(id);
 		this.abandoned.put(id, Objects.requireNonNull(call.id));
 	}
 
@@ -163,6 +164,7 @@ final class IdLedger implements Ledger {
 		if (id == null) {
 			return null;
 		}
+		this.engine.queue.idFreed(id);
 		Call call = this.waiting.remove(id);
 		if (call != null) {
 			call.owed = false;

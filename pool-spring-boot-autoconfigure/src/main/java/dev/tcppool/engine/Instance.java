@@ -45,6 +45,9 @@ final class Instance implements Candidate {
 
 	double appliedWeight;
 
+	/** The calls meant for others that {@link Shares} lets it take. */
+	int credit;
+
 	long latency;
 
 	/** The average time that a pipelined connection takes for each further reply. */
@@ -228,6 +231,9 @@ final class Instance implements Candidate {
 
 	void connectionsChanged() {
 		this.connections.recount();
+		if (this.engine.queue.hasIdWaiters()) {
+			this.engine.regroupWaiters();
+		}
 		review();
 	}
 

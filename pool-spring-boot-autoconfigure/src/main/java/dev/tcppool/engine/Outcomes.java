@@ -92,6 +92,9 @@ final class Outcomes {
 		Engine engine = this.engine;
 		Connection connection = call.connection;
 		if (call.deadline > engine.now) {
+			if (call.lane != null && call.lane.need.forId()) {
+				engine.queue.reconsider(call);
+			}
 			if (connection == null || !mayRepeat(call) || !this.budget.withdraw(engine.now)) {
 				engine.deadlines.move(call, call.deadline);
 				return;
@@ -249,7 +252,7 @@ final class Outcomes {
 			if (!this.engine.feed.hasAnswered()) {
 				return "waiting for the first list of instances";
 			}
-			return (call.lane != null && call.lane.need.id() != null)
+			return (call.lane != null && call.lane.need.forId())
 					? "waiting for an earlier request with the same id to be answered" : "waiting for a connection";
 		}
 		return switch (call.kind) {

@@ -24,6 +24,11 @@ final class SendOrder {
 		return this.carrier;
 	}
 
+	boolean isChangingOver() {
+		Connection carrier = carrier();
+		return carrier != null && !carrier.life.takesCalls();
+	}
+
 	void wrote(Connection connection) {
 		this.carrier = connection;
 	}

@@ -59,11 +59,10 @@ final class Tier {
 
 	Instance pick(List<Instance> among, @Nullable String routingKey) {
 		Candidate choice = this.picker.pick(among, routingKey);
-		if (choice instanceof Instance instance && equals(instance.tier)
-				&& (among.size() == this.candidates.size() || among.contains(instance))) {
+		if (choice instanceof Instance instance && equals(instance.tier)) {
 			return instance;
 		}
-		throw new IllegalStateException("the picker's choice is not one of the candidates that it was given");
+		throw new IllegalStateException("the picker's choice is not one of the usable instances");
 	}
 
 	void record(Instance instance, boolean success, long latency) {

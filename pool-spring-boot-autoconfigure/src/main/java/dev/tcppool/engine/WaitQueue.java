@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,8 @@ final class WaitQueue {
 	private final PriorityQueue<Lane> unblocked = new PriorityQueue<>(
 			(left, right) -> ORDER.compare(Objects.requireNonNull(left.head), Objects.requireNonNull(right.head)));
 
+	private final IdWaiters idWaiters = new IdWaiters();
+
 	private int size;
 
 	private long arrivals;
@@ -45,7 +48,38 @@ final class WaitQueue {
 	}
 
 	void remove(Call call) {
+		leave(call);
+		// It may have been the one that was woken for its id.
+		idFreed(call.id);
+	}
+
+	boolean hasIdWaiters() {
+		return !this.idWaiters.isEmpty();
+	}
+
+	void idFreed(@Nullable Object id) {
+		if (id != null) {
+			this.idWaiters.freed(id);
+		}
+	}
+
+	boolean hasFreedIds() {
+		return this.idWaiters.hasFreed();
+	}
+
+	/**
+	 * Forgets what a call waits for.
+	 */
+	void reconsider(Call call) {
+		leave(call);
+		join(call, Need.anything(call));
+	}
+
+	private void leave(Call call) {
 		Lane lane = Objects.requireNonNull(call.lane);
+		if (lane.need.forId()) {
+			this.idWaiters.remove(call, lane.need);
+		}
 		lane.calls.remove(call);
 		call.lane = null;
 		this.size--;
@@ -59,6 +93,9 @@ final class WaitQueue {
 	 * @param placer removes the call and returns null, or says what it has to wait for
 	 */
 	void serve(Function<Call, @Nullable Need> placer) {
+		if (hasFreedIds()) {
+			this.idWaiters.takeWoken().forEach(this::reconsider);
+		}
 		if (this.size == 0) {
 			return;
 		}
@@ -75,7 +112,7 @@ final class WaitQueue {
 				continue;
 			}
 			if (need != null) {
-				remove(call);
+				leave(call);
 				join(call, need).blocked = true;
 			}
 			if (!lane.calls.isEmpty()) {
@@ -90,10 +127,7 @@ final class WaitQueue {
 	void regroup() {
 		List<Call> tied = new ArrayList<>();
 		this.lanes.values().stream().filter((lane) -> lane.need.isTied()).forEach((lane) -> lane.calls.copyTo(tied));
-		for (Call call : tied) {
-			remove(call);
-			join(call, Need.anything(call));
-		}
+		tied.forEach(this::reconsider);
 	}
 
 	private void reopen(Lane lane) {
@@ -106,6 +140,9 @@ final class WaitQueue {
 		Lane lane = this.lanes.computeIfAbsent(need, Lane::new);
 		lane.calls.add(call);
 		call.lane = lane;
+		if (need.forId()) {
+			this.idWaiters.add(call, need);
+		}
 		this.size++;
 		return lane;
 	}
@@ -115,13 +152,14 @@ final class WaitQueue {
 	 *
 	 * @param kind the kinds need different connections
 	 * @param instance the only instance that will do
-	 * @param id an id that has to become free
+	 * @param forId whether that instance, or some of those to avoid, only owe the call's
+	 * id
 	 * @param avoid instances that will not do
 	 */
-	record Need(Call.Kind kind, @Nullable Instance instance, @Nullable Object id, List<Instance> avoid) {
+	record Need(Call.Kind kind, @Nullable Instance instance, boolean forId, List<Instance> avoid) {
 
-		private static final Need[] ANYTHING = { new Need(Call.Kind.REQUEST, null, null, List.of()),
-				new Need(Call.Kind.SEND, null, null, List.of()), new Need(Call.Kind.LEASE, null, null, List.of()) };
+		private static final Need[] ANYTHING = { new Need(Call.Kind.REQUEST, null, false, List.of()),
+				new Need(Call.Kind.SEND, null, false, List.of()), new Need(Call.Kind.LEASE, null, false, List.of()) };
 
 		static Need anything(Call call) {
 			return switch (call.kind) {
@@ -131,8 +169,12 @@ final class WaitQueue {
 			};
 		}
 
+		Need orIdFrom(Instance owing) {
+			return new Need(this.kind, null, true, Stream.concat(this.avoid.stream(), Stream.of(owing)).toList());
+		}
+
 		boolean isTied() {
-			return this.instance != null || this.id != null || !this.avoid.isEmpty();
+			return this.instance != null || !this.avoid.isEmpty();
 		}
 
 	}
