@@ -67,6 +67,7 @@ final class SectionReader {
 			wins(String.join(".", words).toLowerCase(Locale.ROOT), entry);
 		}
 		else if (!this.ignoreUnknown || this.keys.hasGroup(words) || key != null) {
+			rejectKeyReadAsText(entry, words);
 			// The nearest key would be ssl.enabled, and taking that advice turns TLS off.
 			if (!words.isEmpty() && words.get(words.size() - 1).equalsIgnoreCase("enabled")
 					&& this.keys.hasGroup(words.subList(0, words.size() - 1))) {
@@ -74,6 +75,16 @@ final class SectionReader {
 			}
 			throw unknown(entry, this.prefix + "." + Keys.nearest(entry.words(), this.keys.names()),
 					mayContinueAServicesName(entry, words) ? DOTTED_NAME : "");
+		}
+	}
+
+	/** To YAML, "critical:false" is text, and so it is with a no-break space. */
+	private void rejectKeyReadAsText(Entry entry, List<String> group) {
+		String text = String.valueOf(entry.source().getProperty(entry.name()));
+		String first = text.substring(0, Math.max(text.indexOf(':'), 0));
+		if (!first.isEmpty() && this.keys.find(Stream.concat(group.stream(), Stream.of(first)).toList()) != null) {
+			throw entry.problem("has text in place of its keys.",
+					"Put a plain space after " + Spelling.quote(first + ":") + ". A no-break space is not one.");
 		}
 	}
 

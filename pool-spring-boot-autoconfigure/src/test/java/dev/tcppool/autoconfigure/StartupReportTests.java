@@ -61,6 +61,13 @@ class StartupReportTests {
 	}
 
 	@ParameterizedTest
+	@ValueSource(strings = { "readiness:true", "readiness:\u00A0true" })
+	void aKeyWithNoPlainSpaceAfterItsColonIsToldSo(String line) {
+		assertThat(Contexts.from().yaml("tcp-pool.services.orders.health:\n  " + line).report())
+			.contains("health has text in place of its keys", "Put a plain space after 'readiness:'");
+	}
+
+	@ParameterizedTest
 	@ValueSource(strings = { "enabled", "heartbeat.enabled", "discovery.enabled" })
 	void aSwitchThatDoesNotExistIsNotTakenForTheOneOfTls(String key) {
 		assertThat(Contexts.from().orders(key + "=false").report()).contains(key + " is not a known key", "Remove")
