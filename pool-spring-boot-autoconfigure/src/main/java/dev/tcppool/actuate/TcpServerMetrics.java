@@ -27,6 +27,9 @@ public final class TcpServerMetrics implements MeterBinder {
 			meters.counter("tcp.server.dropped", "Connections that the server refused or ended",
 					(state) -> state.dropped().getOrDefault(reason, 0L), "reason", Descriptions.label(reason));
 		}
+		String discarded = "Requests that were not handled, and replies that were not sent";
+		meters.counter("tcp.server.discarded", discarded, TcpServerSnapshot::discardedRequests, "kind", "request");
+		meters.counter("tcp.server.discarded", discarded, TcpServerSnapshot::discardedReplies, "kind", "reply");
 		this.meters = meters;
 	}
 

@@ -1,12 +1,18 @@
 package dev.tcppool.autoconfigure;
 
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,6 +26,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.core.type.AnnotatedTypeMetadata;
@@ -42,15 +49,23 @@ import dev.tcppool.server.TcpServerCustomizer;
 @ImportRuntimeHints(TcpServerAutoConfiguration.Hints.class)
 public final class TcpServerAutoConfiguration {
 
+	private static final String SERVER = "configuredTcpServer";
+
 	TcpServerAutoConfiguration() {
 	}
 
-	@Bean
-	@ConditionalOnMissingBean
-	TcpServer tcpServer(ConfigurableApplicationContext context, ObjectProvider<TcpServerCustomizer> customizers,
-			ObjectProvider<SslBundles> bundles) {
+	/**
+	 * A fallback, so that an application with a server of its own is injected with that.
+	 */
+	@Bean(SERVER)
+	@Fallback
+	TcpServer configuredTcpServer(ConfigurableApplicationContext context,
+			ObjectProvider<TcpServerCustomizer> customizers, ObjectProvider<SslBundles> bundles) {
 		Section section = TcpServerProperties.read(context.getEnvironment());
 		TcpServerBuilder builder = TcpServer.builder(handler(context, section));
+		if (ClassUtils.isPresent("tools.jackson.databind.json.JsonMapper", context.getClassLoader())) {
+			Json.applyTo(builder, context);
+		}
 		if (Threading.VIRTUAL.isActive(context.getEnvironment())) {
 			builder.virtualThreads(new VirtualThreadTaskExecutor("tcp-server-worker-").getVirtualThreadFactory());
 		}
@@ -78,13 +93,23 @@ public final class TcpServerAutoConfiguration {
 							"The TCP server takes one TcpHandler bean, but there are " + String.join(", ", names) + ".",
 							"Make one of them @Primary.");
 		}
-		return ClassUtils.isPresent("tools.jackson.databind.json.JsonMapper", context.getClassLoader())
-				? Json.applyTo(handler, context) : handler;
+		return handler;
 	}
 
 	@Bean
-	TcpServerLifecycle tcpServerLifecycle(TcpServer server, ConfigurableApplicationContext context) {
+	TcpServerLifecycle tcpServerLifecycle(@Qualifier(SERVER) TcpServer server, ConfigurableApplicationContext context) {
 		return new TcpServerLifecycle(server, context);
+	}
+
+	/**
+	 * One phase earlier, so that they serve for as long as the application is registered.
+	 */
+	@Bean
+	OwnServersLifecycle ownTcpServersLifecycle(ListableBeanFactory beans) {
+		Map<String, TcpServer> servers = new LinkedHashMap<>(beans.getBeansOfType(TcpServer.class));
+		servers.remove(SERVER);
+		return new OwnServersLifecycle(List.copyOf(servers.values()),
+				beans.getBean(TcpServerLifecycle.class).getPhase() - 1);
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -94,7 +119,7 @@ public final class TcpServerAutoConfiguration {
 		@Bean
 		@ConditionalOnEnabledHealthIndicator("tcp-server")
 		@ConditionalOnMissingBean(name = "tcpServerHealthIndicator")
-		TcpServerHealthIndicator tcpServerHealthIndicator(TcpServer server) {
+		TcpServerHealthIndicator tcpServerHealthIndicator(@Qualifier(SERVER) TcpServer server) {
 			return new TcpServerHealthIndicator(server);
 		}
 
@@ -106,7 +131,7 @@ public final class TcpServerAutoConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
-		TcpServerMetrics tcpServerMetrics(TcpServer server) {
+		TcpServerMetrics tcpServerMetrics(@Qualifier(SERVER) TcpServer server) {
 			return new TcpServerMetrics(server);
 		}
 
@@ -117,9 +142,8 @@ public final class TcpServerAutoConfiguration {
 	 */
 	private static final class Json {
 
-		static TcpHandler applyTo(TcpHandler handler, BeanFactory beans) {
-			JsonMapper mapper = beans.getBeanProvider(JsonMapper.class).getIfUnique();
-			return (mapper != null) ? handler.withConverter(new JsonConverter(mapper)) : handler;
+		static void applyTo(TcpServerBuilder builder, BeanFactory beans) {
+			beans.getBeanProvider(JsonMapper.class).ifUnique((mapper) -> builder.converter(new JsonConverter(mapper)));
 		}
 
 	}

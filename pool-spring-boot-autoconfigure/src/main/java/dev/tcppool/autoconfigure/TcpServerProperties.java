@@ -33,11 +33,11 @@ import dev.tcppool.server.Threading;
  * @param maxConnections Most open connections. Further ones are closed at once.
  * @param maxInFlight Most handlers that run at once. With so many requests in progress,
  * each connection is read one request at a time.
- * @param maxInFlightPerConnection Most requests in progress on one connection. With 1
- * they are handled one after another.
+ * @param maxInFlightPerConnection Most requests of one connection that are handled at
+ * once. By default 1, which keeps them in order, or 1024 with match-by-id.
  * @param maxBufferedSize Memory for requests in progress, and as much again for
- * unfinished frames and for unsent replies. By default an eighth of the heap, and at
- * least two frames.
+ * unfinished frames and for unsent replies. Beyond it clients are slowed. By default an
+ * eighth of the heap, and at least two frames.
  * @param idleTimeout Silence after which a connection is closed, or none.
  * @param frameTimeout Time that a client gets to finish a frame.
  * @param writeTimeout Time for which a client may take none of its replies.
@@ -53,12 +53,12 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 		@DefaultValue("main-sub") @Nullable Threading threading, @Nullable Integer ioThreads,
 		@Nullable Integer workerThreads, @DefaultValue("false") @Nullable Boolean matchById,
 		@DefaultValue("false") @Nullable Boolean mixedOneWay, @DefaultValue("10000") @Nullable Integer maxConnections,
-		@DefaultValue("10000") @Nullable Integer maxInFlight,
-		@DefaultValue("1024") @Nullable Integer maxInFlightPerConnection, @Nullable DataSize maxBufferedSize,
-		@DefaultValue("1h") @Nullable Limit<Duration> idleTimeout, @DefaultValue("30s") @Nullable Duration frameTimeout,
-		@DefaultValue("60s") @Nullable Duration writeTimeout, @DefaultValue("10s") @Nullable Duration handshakeTimeout,
-		@DefaultValue("30s") @Nullable Duration drainTimeout, @NestedConfigurationProperty FramingProperties framing,
-		Heartbeat heartbeat, Ssl ssl, Registration registration) {
+		@DefaultValue("10000") @Nullable Integer maxInFlight, @Nullable Integer maxInFlightPerConnection,
+		@Nullable DataSize maxBufferedSize, @DefaultValue("1h") @Nullable Limit<Duration> idleTimeout,
+		@DefaultValue("30s") @Nullable Duration frameTimeout, @DefaultValue("60s") @Nullable Duration writeTimeout,
+		@DefaultValue("10s") @Nullable Duration handshakeTimeout, @DefaultValue("30s") @Nullable Duration drainTimeout,
+		@NestedConfigurationProperty FramingProperties framing, Heartbeat heartbeat, Ssl ssl,
+		Registration registration) {
 
 	static final String PREFIX = "tcp-pool.server";
 
@@ -138,7 +138,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 			@DefaultValue("none") @Nullable ClientAuth clientAuth) {
 
 		private void applyTo(TcpServerBuilder builder, Section section, @Nullable SslBundles bundles) {
-			if (Boolean.FALSE.equals(this.enabled)) {
+			if (Boolean.FALSE.equals(this.enabled) && !section.overrides("ssl.bundle", "ssl.enabled")) {
 				section.reject("ssl", "ssl.enabled", "ssl.enabled is false");
 				return;
 			}
@@ -185,7 +185,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 	 * to deregister before stopping.
 	 * @param noticeTimeout Longest wait, between deregistering and stopping, for clients
 	 * to notice and disconnect. By default 70s with Eureka, 10s with other registries,
-	 * and 0 with none.
+	 * 15s on Kubernetes, and otherwise 0.
 	 */
 	public record Registration(@DefaultValue("true") @Nullable Boolean enabled, @Nullable Duration noticeTimeout) {
 	}

@@ -14,6 +14,7 @@ import javax.net.ssl.SSLException;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.nio.AbstractNioChannel.NioUnsafe;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
@@ -41,6 +42,16 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	/** The silence after which the server stops waiting for the client to close. */
 	private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
 
+	/** Replaces a longer write timeout while unsent replies hold other clients up. */
+	private static final long URGENT_WRITE = TimeUnit.SECONDS.toNanos(5);
+
+	/** The longest that a stopping server answers a busy client that it keeps up with. */
+	private static final long LAST_CALL = TimeUnit.SECONDS.toNanos(5);
+
+	private static final int CROWDED_SOCKET_BUFFER = 128 * 1024;
+
+	private static final String STOPPING = "the server is stopping";
+
 	private final Listener server;
 
 	private final Settings.Timeouts timeouts;
@@ -48,6 +59,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	private final SocketChannel channel;
 
 	private final @Nullable SocketAddress peer;
+
+	private final RequestMemory.Claim requestMemory;
+
+	private final ReplyMemory.Claim replyMemory;
 
 	private final Exchanges exchanges;
 
@@ -61,19 +76,30 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	private long activeAt = this.openedAt;
 
+	/** When input was last left unread because the handlers were behind. */
+	private long pausedAt = this.openedAt - LINGER;
+
+	private long reads;
+
 	private @Nullable Future<?> timer;
+
+	private boolean rampScheduled;
 
 	private boolean handshaking;
 
 	private boolean notified;
 
+	private boolean tlsFailed;
+
 	private boolean draining;
 
-	private long lastCallAt;
+	private long drainingAt;
 
 	private boolean leaving;
 
 	private long leavingAt;
+
+	private boolean cutting;
 
 	private boolean closed;
 
@@ -82,14 +108,19 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		this.timeouts = server.settings.timeouts();
 		this.channel = channel;
 		this.peer = channel.remoteAddress();
-		this.exchanges = new Exchanges(server, this::wake);
-		this.requests = new Requests(server, this.exchanges, this::report);
-		this.replies = new Replies(server, channel, this.exchanges, this::wake);
+		this.requestMemory = server.requestMemory.new Claim(this::wake);
+		this.replyMemory = server.replyMemory.new Claim(this::wake);
+		this.exchanges = new Exchanges(server, this.requestMemory, this.replyMemory, this::wake);
+		this.requests = new Requests(server.settings, this.exchanges, this.requestMemory, this::report);
+		this.replies = new Replies(server, channel, this.exchanges, this.replyMemory, this::wake);
 	}
 
 	void open() {
 		// A connection outlives its socket until the requests that arrived are handled.
 		this.channel.closeFuture().addListener((done) -> broken());
+		this.channel.config()
+			.setRecvByteBufAllocator(
+					new MeteredReads(this.channel.config().getRecvByteBufAllocator(), this.requests::readSize));
 		Settings.Timeouts limit = this.timeouts;
 		watch(Math.min(Math.min(limit.idle(), limit.frame()), Math.min(limit.write(), limit.handshake())) / 4);
 		Supplier<Tls> source = this.server.settings.tls();
@@ -113,6 +144,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	public void channelRead(ChannelHandlerContext context, Object message) {
 		ByteBuf bytes = (ByteBuf) message;
 		try {
+			this.reads++;
 			this.requests.feed(FrameReader.view(bytes));
 			advance();
 		}
@@ -123,7 +155,25 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	@Override
 	public void channelReadComplete(ChannelHandlerContext context) {
+		if (this.requestMemory.isWaiting()) {
+			advance();
+			limitSocketBuffer();
+		}
+		this.server.requestMemory.passOn();
 		flush();
+	}
+
+	/**
+	 * The system grows a socket's buffer to megabytes. A crowd of waiting connections
+	 * would use up its memory for TCP, and it would then drop the packets of the frame
+	 * that all wait for. Shrinking a buffer drops packets too, so one that has grown is
+	 * left.
+	 */
+	private void limitSocketBuffer() {
+		if (this.server.requestMemory.isCrowded() && this.channel.isOpen()
+				&& this.channel.config().getReceiveBufferSize() < CROWDED_SOCKET_BUFFER) {
+			this.channel.config().setReceiveBufferSize(CROWDED_SOCKET_BUFFER);
+		}
 	}
 
 	@Override
@@ -152,8 +202,16 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		if (cause instanceof IOException && !(cause instanceof SSLException)) {
 			broken();
 		}
+		else if (cause instanceof SSLException) {
+			if (!this.requests.isEnded() && !this.tlsFailed) {
+				report(Drop.TLS, Printable.failure(cause));
+			}
+			// The requests before the bad record are sound.
+			this.tlsFailed = true;
+			broken();
+		}
 		else if (!this.requests.isEnded()) {
-			report((cause instanceof SSLException) ? Drop.TLS : Drop.BAD_FRAME, Printable.failure(cause));
+			report(Drop.BAD_FRAME, Printable.failure(cause));
 			this.requests.end();
 			broken();
 		}
@@ -161,7 +219,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	private void broken() {
 		this.requests.peerDone(this.notified);
-		this.replies.end();
+		this.replies.end(Replies.CLIENT_GONE);
 		wake();
 	}
 
@@ -194,26 +252,39 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		this.activeAt = System.nanoTime();
 		this.replies.collect();
 		this.requests.take(this.replies::collect, this.activeAt);
-		this.exchanges.dispatch();
+		dispatch();
+		if (this.requests.isPaused()) {
+			this.pausedAt = this.activeAt;
+		}
 		if (!this.requests.isPeerDone()) {
 			this.channel.config().setAutoRead(!this.requests.isPaused());
 		}
 	}
 
+	private void dispatch() {
+		this.exchanges.dispatch();
+		if (!this.rampScheduled && this.exchanges.isRamping()) {
+			this.rampScheduled = true;
+			this.channel.eventLoop().schedule(() -> {
+				this.rampScheduled = false;
+				dispatch();
+			}, Exchanges.RAMP_STEP, TimeUnit.NANOSECONDS);
+		}
+	}
+
 	private void flush() {
-		if (this.closed) {
+		if (this.closed || this.cutting) {
 			return;
 		}
 		if (this.requests.isHeld() && this.exchanges.isEmpty()) {
 			this.requests.hold(false);
-			dismiss(!this.replies.anyOneWay());
+			dismiss(STOPPING);
 		}
 		boolean finished = this.requests.isEnded() && this.exchanges.isEmpty();
 		if (finished) {
-			leave();
+			leave("its input has ended");
 		}
 		this.replies.flush();
-		this.exchanges.flushed();
 		if (finished && this.replies.isDone() && this.requests.isPeerDone()) {
 			close();
 		}
@@ -221,19 +292,18 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	/**
 	 * Starts to stop.
-	 * @param lastCallAt until when a client that keeps sending is served
 	 */
-	void drain(long lastCallAt) {
+	void drain() {
 		this.draining = true;
-		this.lastCallAt = lastCallAt;
+		this.drainingAt = System.nanoTime();
 		watch(QUIET);
 	}
 
-	private void leave() {
+	private void leave(String reason) {
 		if (!this.leaving) {
 			this.leaving = true;
 			this.leavingAt = System.nanoTime();
-			this.replies.end();
+			this.replies.end(reason);
 			watch(LINGER / 4);
 		}
 	}
@@ -250,56 +320,105 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	private void checkTimes() {
 		long now = System.nanoTime();
 		boolean sending = this.replies.isSending();
-		boolean busy = sending || !this.exchanges.isEmpty() || this.requests.isMidFrame() || this.requests.isPaused();
-		long activeAt = (this.replies.anySent() && this.replies.progressAt() - this.activeAt > 0)
-				? this.replies.progressAt() : this.activeAt;
-		long silence = busy ? 0 : now - activeAt;
+		// A stop does not wait for the rest of a frame from a client that is silent.
+		boolean busy = sending || !this.exchanges.isEmpty() || this.requests.isPaused()
+				|| (this.requests.isMidFrame() && !(this.draining && this.leaving));
+		long stalled = now - this.replies.progressAt();
+		long silence = busy ? 0 : Math.min(now - this.activeAt, stalled);
 		this.requests.checkFrameTime(now);
 		if (this.handshaking && now - this.openedAt > this.timeouts.handshake()) {
 			drop(Drop.TLS, "no TLS handshake within handshake-timeout");
 		}
-		else if (sending && now - this.replies.progressAt() > this.timeouts.write()) {
-			drop(Drop.WRITE_TIMEOUT, "the client has not read its replies for write-timeout");
+		else if (sending && stalled > this.timeouts.write()) {
+			giveUpReplies("the client has not read its replies for write-timeout");
+		}
+		else if (sending && stalled > URGENT_WRITE && this.server.replyMemory.isExhausted()) {
+			giveUpReplies("the client does not read its replies, while others wait for max-buffered-size");
 		}
 		else if (this.leaving) {
 			long waited = now - this.leavingAt;
 			if (!busy && ((silence > LINGER && waited > LINGER)
 					|| (this.requests.isEnded() && waited > this.timeouts.write()))) {
+				this.requests.peerDone(false);
+				advance();
 				close();
 			}
 		}
 		else if (silence > this.timeouts.idle()) {
 			report(Drop.IDLE_TIMEOUT, "silent for idle-timeout");
-			dismiss();
+			dismiss("the connection was ended by idle-timeout");
 		}
 		else if (this.draining && (silence > QUIET || this.replies.anyMissing() || this.replies.isEnded())) {
-			dismiss();
+			dismiss(STOPPING);
 		}
-		else if (this.draining && now - this.lastCallAt > 0) {
-			// The replies in progress leave first, and show what kind of client this is.
+		else if (this.draining && isLastCall(now)) {
+			// The replies in progress leave first.
 			this.requests.hold(true);
 		}
+		if (silence > LINGER) {
+			this.replies.trim();
+		}
+		// Requests may wait for memory that other connections have freed meanwhile.
+		dispatch();
 		flush();
 	}
 
 	/**
-	 * Half-closes. What crosses the half-close on the wire is still handled, as it may be
-	 * a one-way message, unless this client is known to wait for replies.
+	 * A client with a backlog is answered for longer. The second half of the time is for
+	 * what it has sent by then.
 	 */
-	private void dismiss() {
-		dismiss(this.replies.anySent() && !this.replies.anyOneWay());
+	private boolean isLastCall(long now) {
+		long elapsed = now - this.drainingAt;
+		return elapsed > this.timeouts.drain() / 2 || (elapsed > LAST_CALL && now - this.pausedAt > LINGER);
 	}
 
-	private void dismiss(boolean ignoreRest) {
+	/**
+	 * Half-closes. What the client has sent is still handled, as it may be one-way
+	 * messages, whose loss it would never notice.
+	 */
+	private void dismiss(String reason) {
 		if (this.handshaking) {
-			abort();
+			abort(reason, false);
 			return;
 		}
-		if (ignoreRest) {
-			this.requests.end();
-		}
-		leave();
+		leave(reason);
 		wake();
+	}
+
+	private void giveUpReplies(String reason) {
+		report(Drop.WRITE_TIMEOUT, reason);
+		this.replies.giveUp(reason);
+		dismiss(reason);
+	}
+
+	/**
+	 * Ends at once, because the time to stop is over.
+	 * @param countUntil until when the input is read, to count the requests that are lost
+	 */
+	void cut(long countUntil) {
+		if (this.closed) {
+			return;
+		}
+		this.cutting = true;
+		String reason = "drain-timeout has passed";
+		report(Drop.DRAIN_TIMEOUT, reason);
+		this.replies.end(reason);
+		long lost = this.exchanges.abandon();
+		this.requests.discard();
+		advance();
+		long before;
+		do {
+			before = this.reads;
+			if (!this.requests.isPeerDone()) {
+				((NioUnsafe) this.channel.unsafe()).read();
+			}
+		}
+		while (this.reads != before && countUntil - System.nanoTime() > 0);
+		advance();
+		lost += this.requests.discarded();
+		this.server.totals.requestsDiscarded(lost);
+		// An orderly close would tell the client that all it sent has been taken.
+		abort(reason, lost > 0);
 	}
 
 	private void report(Drop reason, String detail) {
@@ -308,11 +427,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	private void drop(Drop reason, String detail) {
 		report(reason, detail);
-		abort();
+		abort(detail, false);
 	}
 
-	void abort() {
-		this.replies.abort();
+	private void abort(String reason, boolean reset) {
+		this.replies.abort(reason, reset);
 		close();
 	}
 
@@ -321,8 +440,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 			this.closed = true;
 			watch(0);
 			this.requests.end();
-			this.replies.discard();
+			this.replies.discard(Replies.CLIENT_GONE);
 			this.exchanges.abandon();
+			this.requestMemory.close();
+			this.replyMemory.close();
 			this.server.remove(this);
 			this.channel.close();
 		}

@@ -2,12 +2,11 @@ package dev.tcppool.server;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import org.jspecify.annotations.Nullable;
-
-import dev.tcppool.transport.Printable;
 
 /**
  * One connection's requests, from the read until their replies may leave. The I/O thread
@@ -17,17 +16,22 @@ import dev.tcppool.transport.Printable;
  */
 final class Exchanges implements Runnable {
 
-	/** With so many bytes of replies unsent, a connection starts no further request. */
-	private static final long MAX_UNSENT = 1024 * 1024;
+	/**
+	 * Until a connection's first reply shows how large replies are, two of its requests
+	 * run at once, and twice as many after each such time.
+	 */
+	static final long RAMP_STEP = TimeUnit.MILLISECONDS.toNanos(50);
 
-	/** Takes its place while all connections' unsent replies fill their memory. */
-	private static final long SCARCE_UNSENT = 16 * 1024;
+	/** After this time a worker lets other connections have their turn. */
+	private static final long TURN = TimeUnit.MILLISECONDS.toNanos(1);
 
-	/** With so many bytes of requests in progress, a connection takes no further one. */
-	private static final long MAX_TAKEN = 16 * 1024 * 1024;
+	/** The requests that are read ahead of a worker that handles them in order. */
+	private static final int READ_AHEAD = 1024;
 
-	/** Stands for a reply's framing, so that empty replies count too. */
-	private static final int OVERHEAD = 32;
+	private static final long READ_AHEAD_BYTES = 1024 * 1024;
+
+	/** Takes its place when requests run side by side. */
+	private static final long SIDE_BY_SIDE_BYTES = 16 * 1024 * 1024;
 
 	private final Listener server;
 
@@ -37,29 +41,40 @@ final class Exchanges implements Runnable {
 
 	private final boolean inline;
 
+	private final boolean inOrder;
+
 	private final Queue<Exchange> waiting = new ConcurrentLinkedQueue<>();
 
 	/** In the order in which replies leave. */
 	private final Queue<Exchange> outgoing = new ConcurrentLinkedQueue<>();
 
-	private final AtomicBoolean queued = new AtomicBoolean();
+	/** Whoever holds it may start requests. It passes to the worker that is called. */
+	private final AtomicBoolean baton = new AtomicBoolean();
 
-	private final AtomicLong unsent = new AtomicLong();
+	/** Tells the holder of the baton to look again before giving up. */
+	private volatile boolean changed;
+
+	/** Counted only when requests run side by side. */
+	private final AtomicInteger running = new AtomicInteger();
 
 	private final Share count;
 
-	private final Share bytes;
+	private final RequestMemory.Claim requestMemory;
 
-	private final Share backlog;
+	private final ReplyMemory.Claim replyMemory;
 
-	Exchanges(Listener server, Runnable onFinished) {
+	/** Written before the first request is published to a worker. */
+	private long rampStartedAt;
+
+	Exchanges(Listener server, RequestMemory.Claim requestMemory, ReplyMemory.Claim replyMemory, Runnable onFinished) {
 		this.server = server;
 		this.settings = server.settings;
 		this.onFinished = onFinished;
 		this.inline = this.settings.threads().model() == Threading.SINGLE;
+		this.inOrder = this.inline || this.settings.limits().inFlightPerConnection() == 1;
 		this.count = new Share(server.inFlight);
-		this.bytes = new Share(server.inFlightBytes);
-		this.backlog = new Share(server.unsentBytes);
+		this.requestMemory = requestMemory;
+		this.replyMemory = replyMemory;
 	}
 
 	boolean isEmpty() {
@@ -72,19 +87,24 @@ final class Exchanges implements Runnable {
 	 * a connection.
 	 */
 	boolean hasRoom() {
-		Settings.Limits limits = this.settings.limits();
-		return !isCongested() && (isEmpty()
-				|| (this.count.own() < limits.inFlightPerConnection() && this.count.total() < limits.inFlight()
-						&& this.bytes.own() < MAX_TAKEN && this.bytes.total() < limits.bufferedSize()));
+		return !this.replyMemory.isCongested() && (isEmpty() || (hasOwnRoom()
+				&& this.count.total() < this.settings.limits().inFlight() && this.requestMemory.hasRoom()));
+	}
+
+	private boolean hasOwnRoom() {
+		return this.count.own() < (this.inOrder ? READ_AHEAD : this.settings.limits().inFlightPerConnection())
+				&& this.requestMemory.inProgress() < (this.inOrder ? READ_AHEAD_BYTES : SIDE_BY_SIDE_BYTES);
 	}
 
 	void add(byte[] request) {
-		Exchange exchange = take(request.length);
-		if (this.inline) {
-			handle(exchange, request);
+		if (!this.inOrder && isEmpty() && !this.replyMemory.knowsReplySize()) {
+			this.rampStartedAt = System.nanoTime();
+		}
+		Exchange exchange = take(new Exchange(request));
+		if (this.inline && this.waiting.isEmpty() && mayStart()) {
+			handle(exchange, this.replyMemory.reserve());
 		}
 		else {
-			exchange.request = request;
 			this.waiting.add(exchange);
 		}
 	}
@@ -93,13 +113,14 @@ final class Exchanges implements Runnable {
 	 * Adds a reply that needs no handler, in its place among the others.
 	 */
 	void addAnswered(byte[] reply) {
-		finish(take(0), reply);
+		Exchange exchange = take(Exchange.answered(reply));
+		this.replyMemory.add(exchange.weight());
+		finish(exchange);
 	}
 
-	private Exchange take(int size) {
-		Exchange exchange = new Exchange(size);
+	private Exchange take(Exchange exchange) {
 		this.count.add(1);
-		this.bytes.add(size);
+		this.requestMemory.begin(exchange.size);
 		if (!this.settings.matchById()) {
 			this.outgoing.add(exchange);
 		}
@@ -107,8 +128,7 @@ final class Exchanges implements Runnable {
 	}
 
 	/**
-	 * Takes the next exchange whose reply may leave. Its weight counts as unsent until
-	 * {@link #sent} is told.
+	 * Takes the next exchange whose reply may leave.
 	 */
 	@Nullable Exchange collect() {
 		Exchange exchange = this.outgoing.peek();
@@ -117,31 +137,8 @@ final class Exchanges implements Runnable {
 		}
 		this.outgoing.remove();
 		this.count.add(-1);
-		this.bytes.add(-exchange.size);
+		this.requestMemory.end(exchange.size);
 		return exchange;
-	}
-
-	/**
-	 * Notes that replies have left.
-	 * @return whether they may have been holding requests back
-	 */
-	boolean sent(long weight) {
-		return this.unsent.getAndAdd(-weight) >= SCARCE_UNSENT;
-	}
-
-	/**
-	 * Shows the other connections what a flush has left unsent.
-	 */
-	void flushed() {
-		this.backlog.set(this.unsent.get());
-	}
-
-	/**
-	 * Counts the bytes by which all requests in progress exceed their memory, as each
-	 * connection's first request may.
-	 */
-	long excess() {
-		return Math.max(0, this.bytes.total() - this.settings.limits().bufferedSize());
 	}
 
 	/**
@@ -150,102 +147,117 @@ final class Exchanges implements Runnable {
 	 */
 	void dispatch() {
 		this.count.publish();
-		this.bytes.publish();
-		enqueue();
+		callWorker();
+	}
+
+	/**
+	 * Whether requests wait for the next {@link #RAMP_STEP}, which needs a dispatch.
+	 */
+	boolean isRamping() {
+		return !this.inOrder && !this.waiting.isEmpty() && rampLimit() < this.count.own();
+	}
+
+	private long rampLimit() {
+		return this.replyMemory.knowsReplySize() ? Long.MAX_VALUE
+				: 2L << Math.min((System.nanoTime() - this.rampStartedAt) / RAMP_STEP, Integer.SIZE);
 	}
 
 	/**
 	 * Forgets everything. Handlers that are running finish unheard.
+	 * @return the number of requests that had not started
 	 */
-	void abandon() {
-		this.waiting.clear();
+	int abandon() {
+		int unstarted = 0;
+		while (this.waiting.poll() != null) {
+			unstarted++;
+		}
 		this.count.set(0);
-		this.bytes.set(0);
-		this.backlog.set(0);
+		return unstarted;
+	}
+
+	private void callWorker() {
+		if (this.waiting.isEmpty()) {
+			return;
+		}
+		this.changed = true;
+		while (this.changed && this.baton.compareAndSet(false, true)) {
+			this.changed = false;
+			if (this.waiting.isEmpty() || !mayStart()) {
+				this.baton.set(false);
+			}
+			else if (this.inline) {
+				run();
+			}
+			else {
+				this.server.workers.execute(this);
+				return;
+			}
+		}
+	}
+
+	private boolean mayStart() {
+		int running = this.running.get();
+		return (running == 0 || running < rampLimit()) && this.replyMemory.admits(running == 0);
+	}
+
+	private @Nullable Exchange next() {
+		return (!this.waiting.isEmpty() && mayStart()) ? this.waiting.poll() : null;
 	}
 
 	@Override
 	public void run() {
-		Exchange exchange = isCongested() ? null : this.waiting.poll();
-		this.queued.set(false);
-		enqueue();
-		if (exchange != null && exchange.request != null) {
-			handle(exchange, exchange.request);
+		if (this.inOrder) {
+			runInOrder();
+		}
+		else {
+			runOne();
+		}
+	}
+
+	private void runInOrder() {
+		long turnEndsAt = System.nanoTime() + TURN;
+		Exchange exchange;
+		while ((exchange = next()) != null) {
+			long now = handle(exchange, this.replyMemory.reserve());
 			this.onFinished.run();
-		}
-	}
-
-	private void enqueue() {
-		if (!this.waiting.isEmpty() && !isCongested() && this.queued.compareAndSet(false, true)) {
-			this.server.workers.execute(this);
-		}
-	}
-
-	private boolean isCongested() {
-		long unsent = this.unsent.get();
-		return unsent >= SCARCE_UNSENT
-				&& (unsent >= MAX_UNSENT || this.server.unsentBytes.get() >= this.settings.limits().bufferedSize());
-	}
-
-	private void handle(Exchange exchange, byte[] request) {
-		Totals totals = this.server.totals;
-		long start = System.nanoTime();
-		byte[] reply = null;
-		try {
-			reply = this.settings.handler().handle(request);
-			if (reply != null) {
-				this.settings.protocol().check(reply);
+			if (!this.inline && !this.server.workers.mayGoOn(now - turnEndsAt > 0)) {
+				break;
 			}
-			totals.handled();
 		}
-		catch (Throwable ex) {
-			if (reply != null) {
-				totals.replyRefused(Printable.failure(ex));
-			}
-			else {
-				totals.handlerFailed(ex);
-			}
-			exchange.failed = true;
-			reply = null;
-		}
-		totals.spent(System.nanoTime() - start);
-		finish(exchange, reply);
+		passBaton();
 	}
 
-	private void finish(Exchange exchange, byte @Nullable [] reply) {
-		exchange.request = null;
-		exchange.reply = reply;
-		this.unsent.addAndGet(exchange.weight());
+	private void runOne() {
+		Exchange exchange = next();
+		if (exchange == null) {
+			passBaton();
+			return;
+		}
+		long reserved = this.replyMemory.reserve();
+		this.running.incrementAndGet();
+		passBaton();
+		handle(exchange, reserved);
+		this.running.decrementAndGet();
+		this.onFinished.run();
+	}
+
+	private void passBaton() {
+		this.baton.set(false);
+		callWorker();
+	}
+
+	private long handle(Exchange exchange, long reserved) {
+		long endedAt = exchange.handle(this.settings, this.server.totals);
+		this.replyMemory.replied(exchange.weight(), reserved);
+		finish(exchange);
+		return endedAt;
+	}
+
+	private void finish(Exchange exchange) {
 		exchange.finished = true;
 		if (this.settings.matchById()) {
 			this.outgoing.add(exchange);
 		}
-	}
-
-	/**
-	 * One request and what came of it.
-	 */
-	static final class Exchange {
-
-		private final int size;
-
-		private byte @Nullable [] request;
-
-		byte @Nullable [] reply;
-
-		boolean failed;
-
-		/** Set last: it publishes the other fields to the I/O thread. */
-		private volatile boolean finished;
-
-		private Exchange(int size) {
-			this.size = size;
-		}
-
-		long weight() {
-			return (this.reply != null) ? (long) this.reply.length + OVERHEAD : 0;
-		}
-
 	}
 
 }

@@ -15,6 +15,7 @@ record FallbackHandler(TcpHandler target, Fallback fallback) implements TcpHandl
 			return this.target.handle(request);
 		}
 		catch (Exception ex) {
+			HandlerContext.failed(ex);
 			return this.fallback.reply(request, ex);
 		}
 	}

@@ -38,8 +38,8 @@ final class Listener {
 
 	private static final Logger logger = LoggerFactory.getLogger(TcpServer.class);
 
-	/** The longest that a stopping server takes new requests from a busy client. */
-	private static final long LAST_CALL = TimeUnit.SECONDS.toNanos(5);
+	/** The time for reading out the requests that a stop cuts off, to count them. */
+	private static final long COUNTING = TimeUnit.MILLISECONDS.toNanos(500);
 
 	/** Aborting takes no time unless a handler blocks an I/O thread. */
 	private static final long ABORT_WAIT = TimeUnit.SECONDS.toNanos(5);
@@ -56,11 +56,9 @@ final class Listener {
 
 	final AtomicLong inFlight = new AtomicLong();
 
-	final AtomicLong inFlightBytes = new AtomicLong();
+	final RequestMemory requestMemory;
 
-	final AtomicLong unfinishedBytes = new AtomicLong();
-
-	final AtomicLong unsentBytes = new AtomicLong();
+	final ReplyMemory replyMemory;
 
 	private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 
@@ -77,6 +75,8 @@ final class Listener {
 	Listener(Settings settings, Totals totals) {
 		this.settings = settings;
 		this.totals = totals;
+		this.requestMemory = new RequestMemory(settings.limits().bufferedSize());
+		this.replyMemory = new ReplyMemory(settings.limits().bufferedSize());
 		this.slots = new Semaphore(settings.limits().connections());
 		Settings.Threads threads = settings.threads();
 		this.workers = new Workers(threads.workers(),
@@ -104,6 +104,7 @@ final class Listener {
 					(bound.cause() instanceof IOException cause) ? cause : new IOException(bound.cause()));
 		}
 		this.channel = bound.channel();
+		HandlerContext.serverStarted(this.settings.converter());
 		InetSocketAddress local = (InetSocketAddress) bound.channel().localAddress();
 		logger.info("TCP server listening on {}{}", local, (this.settings.tls() != null) ? " with TLS" : "");
 		return local.getPort();
@@ -148,17 +149,23 @@ final class Listener {
 	void close() {
 		this.stopping = true;
 		long drain = this.settings.timeouts().drain();
-		long lastCallAt = System.nanoTime() + Math.min(drain / 2, LAST_CALL);
-		if (drain == 0) {
-			end(Connection::abort, ABORT_WAIT);
-		}
-		else if (!end((connection) -> connection.drain(lastCallAt), drain)) {
-			logger.warn("TCP server drops {} connections with {} requests in progress: drain-timeout has passed",
-					this.connections.size(), this.inFlight.get());
-			end(Connection::abort, ABORT_WAIT);
+		if (drain == 0 || !end(Connection::drain, drain)) {
+			cut();
 		}
 		closeThreads();
+		HandlerContext.serverStopped(this.settings.converter());
 		logger.info("TCP server stopped");
+	}
+
+	private void cut() {
+		TcpServerSnapshot before = snapshot();
+		long countUntil = System.nanoTime() + COUNTING;
+		end((connection) -> connection.cut(countUntil), ABORT_WAIT);
+		long unhandled = snapshot().discardedRequests() - before.discardedRequests();
+		if (unhandled > 0 || before.inFlight() > 0) {
+			logger.warn("Discarding {} requests of {} connections unhandled, and interrupting the handlers that run: "
+					+ "drain-timeout has passed", unhandled, before.connections());
+		}
 	}
 
 	/**

@@ -1,10 +1,12 @@
 package dev.tcppool.server;
 
+import java.net.SocketAddress;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
-import dev.tcppool.server.Exchanges.Exchange;
 import dev.tcppool.server.TcpServerSnapshot.Drop;
 import dev.tcppool.transport.FrameWriter;
 import dev.tcppool.transport.Printable;
@@ -17,11 +19,17 @@ import dev.tcppool.transport.TlsHandlers;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Replies {
 
+	static final String CLIENT_GONE = "the client has closed the connection";
+
 	private final Listener server;
 
 	private final SocketChannel channel;
 
+	private final @Nullable SocketAddress peer;
+
 	private final Exchanges exchanges;
+
+	private final ReplyMemory.Claim memory;
 
 	private final Runnable wake;
 
@@ -29,24 +37,27 @@ final class Replies {
 
 	private long collectedWeight;
 
+	private int collectedCount;
+
+	private int discarded;
+
 	private int pendingWrites;
 
-	private long progressAt;
-
-	private boolean anySent;
-
-	private boolean anyOneWay;
+	private long progressAt = System.nanoTime();
 
 	private boolean anyMissing;
 
-	private boolean ended;
+	/** Why no further reply is taken. */
+	private @Nullable String endedBy;
 
 	private boolean shutDown;
 
-	Replies(Listener server, SocketChannel channel, Exchanges exchanges, Runnable wake) {
+	Replies(Listener server, SocketChannel channel, Exchanges exchanges, ReplyMemory.Claim memory, Runnable wake) {
 		this.server = server;
 		this.channel = channel;
+		this.peer = channel.remoteAddress();
 		this.exchanges = exchanges;
+		this.memory = memory;
 		this.wake = wake;
 	}
 
@@ -54,10 +65,17 @@ final class Replies {
 		Exchange exchange;
 		while ((exchange = this.exchanges.collect()) != null) {
 			this.collectedWeight += exchange.weight();
-			if (!this.ended) {
+			if (!isEnded()) {
 				add(exchange);
 			}
+			if (isEnded() && isAnswer(exchange)) {
+				this.discarded++;
+			}
 		}
+	}
+
+	private boolean isAnswer(Exchange exchange) {
+		return exchange.reply != null && !this.server.settings.protocol().isHeartbeatReply(exchange.reply);
 	}
 
 	private void add(Exchange exchange) {
@@ -66,7 +84,6 @@ final class Replies {
 			failed();
 		}
 		else if (exchange.reply == null) {
-			this.anyOneWay = true;
 			this.anyMissing = !settings.matchById() && !settings.mixedOneWay();
 		}
 		else if (this.anyMissing && !settings.protocol().isBare(exchange.reply)) {
@@ -76,7 +93,7 @@ final class Replies {
 		else {
 			try {
 				settings.protocol().write(exchange.reply, this.writer);
-				this.anySent |= !settings.protocol().isHeartbeatReply(exchange.reply);
+				this.collectedCount += isAnswer(exchange) ? 1 : 0;
 			}
 			catch (Throwable ex) {
 				// Running out of direct memory is an Error, and leaves a gap too.
@@ -93,8 +110,8 @@ final class Replies {
 	}
 
 	private void endAtGap(String detail) {
-		this.server.totals.dropped(Drop.MISSING_REPLY, this.channel.remoteAddress(), detail);
-		end();
+		this.server.totals.dropped(Drop.MISSING_REPLY, this.peer, detail);
+		end("an earlier request got no reply");
 	}
 
 	/**
@@ -111,6 +128,8 @@ final class Replies {
 		else if (this.collectedWeight > 0) {
 			release(takeWeight());
 		}
+		this.memory.publish();
+		reportDiscarded();
 		if (isDone() && !this.shutDown && this.channel.isActive()) {
 			this.shutDown = true;
 			TlsHandlers.shutdownOutput(this.channel);
@@ -119,13 +138,26 @@ final class Replies {
 
 	private void write(ByteBuf bytes, boolean last) {
 		long weight = last ? takeWeight() : 0;
+		int count = last ? this.collectedCount : 0;
+		this.collectedCount -= count;
 		this.pendingWrites++;
 		this.channel.write(bytes).addListener((written) -> {
 			this.pendingWrites--;
 			this.progressAt = System.nanoTime();
-			this.ended |= !written.isSuccess();
+			if (!written.isSuccess()) {
+				end(CLIENT_GONE);
+				this.discarded += count;
+				reportDiscarded();
+			}
 			release(weight);
 		});
+	}
+
+	private void reportDiscarded() {
+		if (this.discarded > 0 && this.endedBy != null) {
+			this.server.totals.repliesDiscarded(this.discarded, this.peer, this.endedBy);
+			this.discarded = 0;
+		}
 	}
 
 	private long takeWeight() {
@@ -135,7 +167,7 @@ final class Replies {
 	}
 
 	private void release(long weight) {
-		if (this.exchanges.sent(weight) || this.ended) {
+		if (this.memory.sent(weight) || isEnded()) {
 			this.wake.run();
 		}
 	}
@@ -143,36 +175,64 @@ final class Replies {
 	/**
 	 * Takes no further reply. Those already collected still leave.
 	 */
-	void end() {
-		this.ended = true;
+	void end(String reason) {
+		if (this.endedBy == null) {
+			this.endedBy = reason;
+		}
+	}
+
+	/**
+	 * Throws away what is unsent and half-closes, so that the input can still be read.
+	 */
+	void giveUp(String reason) {
+		if (this.server.settings.protocol().endsAtClose()) {
+			abort(reason, false);
+			return;
+		}
+		discard(reason);
+		this.shutDown = true;
+		this.channel.shutdownOutput();
+	}
+
+	/**
+	 * Frees the write buffer of a connection that has nothing to send.
+	 */
+	void trim() {
+		if (!isSending()) {
+			this.writer.discard();
+		}
 	}
 
 	/**
 	 * Closes the socket without the rest. Where a close ends a message, it resets, so
 	 * that part of a reply cannot pass for the whole.
+	 * @param reset whether to reset in any case
 	 */
-	void abort() {
-		if (!isDone() && this.server.settings.protocol().endsAtClose() && this.channel.isOpen()) {
+	void abort(String reason, boolean reset) {
+		if ((reset || (!isDone() && this.server.settings.protocol().endsAtClose())) && this.channel.isOpen()) {
 			this.channel.config().setOption(ChannelOption.SO_LINGER, 0);
 		}
-		discard();
+		discard(reason);
 		// From the first handler's place, which bypasses TLS's orderly close.
 		if (this.channel.isOpen()) {
 			this.channel.pipeline().firstContext().close();
 		}
 	}
 
-	void discard() {
-		end();
+	void discard(String reason) {
+		end(reason);
 		this.writer.discard();
+		this.discarded += this.collectedCount;
+		this.collectedCount = 0;
+		reportDiscarded();
 	}
 
 	boolean isEnded() {
-		return this.ended;
+		return this.endedBy != null;
 	}
 
 	boolean isDone() {
-		return this.ended && !isSending();
+		return isEnded() && !isSending();
 	}
 
 	boolean isSending() {
@@ -181,17 +241,6 @@ final class Replies {
 
 	long progressAt() {
 		return this.progressAt;
-	}
-
-	boolean anySent() {
-		return this.anySent;
-	}
-
-	/**
-	 * Whether the client sends one-way messages, whose loss it would never notice.
-	 */
-	boolean anyOneWay() {
-		return this.anyOneWay;
 	}
 
 	/**

@@ -14,16 +14,13 @@ import dev.tcppool.transport.Printable;
  */
 final class Requests {
 
-	/** A remainder up to the size of one read is never refused for lack of memory. */
-	private static final int SMALL = 64 * 1024;
-
 	private final Settings settings;
 
 	private final Exchanges exchanges;
 
 	private final BiConsumer<Drop, String> onDrop;
 
-	private final Share unfinished;
+	private final RequestMemory.Claim memory;
 
 	/** Null once no further request is taken. Input is then read and thrown away. */
 	private @Nullable FrameReader reader;
@@ -40,15 +37,27 @@ final class Requests {
 
 	private long frameStartedAt;
 
-	Requests(Listener server, Exchanges exchanges, BiConsumer<Drop, String> onDrop) {
-		this.settings = server.settings;
+	/** From now on requests are only counted. */
+	private boolean discarding;
+
+	private long discarded;
+
+	Requests(Settings settings, Exchanges exchanges, RequestMemory.Claim memory, BiConsumer<Drop, String> onDrop) {
+		this.settings = settings;
 		this.exchanges = exchanges;
 		this.onDrop = onDrop;
-		this.unfinished = new Share(server.unfinishedBytes);
+		this.memory = memory;
 	}
 
 	void open() {
 		this.reader = this.settings.protocol().newReader();
+	}
+
+	/**
+	 * Decides how much to read from a socket that has input.
+	 */
+	int readSize(int wanted) {
+		return (this.reader == null || this.discarding) ? wanted : this.memory.readSize(wanted, this.reader.buffered());
 	}
 
 	void feed(ByteBuffer bytes) {
@@ -63,22 +72,21 @@ final class Requests {
 	 */
 	void take(Runnable afterEach, long now) {
 		FrameReader reader = this.reader;
-		if (reader == null) {
-			return;
-		}
 		byte[] frame;
-		while (hasRoom() && (frame = next(reader)) != null) {
+		while (reader != null && hasRoom() && (frame = next(reader)) != null) {
 			this.midFrame = false;
 			add(reader, frame);
+			this.memory.frameEnded();
 			afterEach.run();
 		}
 		if (this.reader != null) {
-			keepRest(reader, now);
+			keepRest(this.reader, now);
 		}
+		this.memory.publish((this.reader != null) ? this.reader.held() : 0);
 	}
 
 	private boolean hasRoom() {
-		this.paused = this.held || !this.exchanges.hasRoom();
+		this.paused = !this.discarding && !this.memory.mustFinish() && (this.held || !this.exchanges.hasRoom());
 		return !this.paused;
 	}
 
@@ -86,8 +94,7 @@ final class Requests {
 		try {
 			byte[] frame = isEnded() ? null : reader.next();
 			if (frame == null && this.peerDone && !isEnded()) {
-				frame = this.cleanEnd ? reader.last() : null;
-				end();
+				frame = last(reader);
 			}
 			return frame;
 		}
@@ -98,9 +105,24 @@ final class Requests {
 		}
 	}
 
+	private byte @Nullable [] last(FrameReader reader) {
+		byte[] frame = this.cleanEnd ? reader.last() : null;
+		if (frame == null && reader.buffered() > 0) {
+			refuse(Drop.UNFINISHED_FRAME, "its input ended " + reader.buffered()
+					+ " bytes into a frame, which may be cut short and so is not handled");
+		}
+		end();
+		return frame;
+	}
+
 	private void add(FrameReader reader, byte[] frame) {
 		Protocol protocol = this.settings.protocol();
-		if (!protocol.isHeartbeat(reader, frame)) {
+		boolean heartbeat = protocol.isHeartbeat(reader, frame);
+		if (this.discarding) {
+			this.discarded += heartbeat ? 0 : 1;
+			return;
+		}
+		if (!heartbeat) {
 			this.exchanges.add(frame);
 			return;
 		}
@@ -112,24 +134,22 @@ final class Requests {
 
 	private void keepRest(FrameReader reader, long now) {
 		reader.keepRest();
+		if (reader.buffered() == 0) {
+			// What had filled the buffer may have been padding.
+			this.memory.frameEnded();
+		}
+		this.paused |= this.memory.isWaiting() && !this.discarding;
 		// The time that the server itself does not read is not the client's.
 		boolean midFrame = !this.paused && reader.buffered() > 0;
 		if (midFrame && !this.midFrame) {
 			this.frameStartedAt = now;
 		}
 		this.midFrame = midFrame;
-		boolean grew = reader.buffered() > this.unfinished.own();
-		this.unfinished.set(reader.buffered());
-		long limit = this.settings.limits().bufferedSize();
-		if (midFrame && grew && reader.buffered() > SMALL
-				&& this.unfinished.total() + this.exchanges.excess() > limit + SMALL) {
-			refuse(Drop.MAX_BUFFERED_SIZE, "requests fill max-buffered-size of " + limit + " bytes");
-		}
 	}
 
 	void checkFrameTime(long now) {
-		if (this.midFrame && now - this.frameStartedAt > this.settings.timeouts().frame()) {
-			refuse(Drop.FRAME_TIMEOUT, "a frame is unfinished after frame-timeout, at " + this.unfinished.own()
+		if (this.reader != null && this.midFrame && now - this.frameStartedAt > this.settings.timeouts().frame()) {
+			refuse(Drop.FRAME_TIMEOUT, "a frame is unfinished after frame-timeout, at " + this.reader.buffered()
 					+ " bytes. Do both ends use the same framing?");
 		}
 	}
@@ -164,7 +184,19 @@ final class Requests {
 	void end() {
 		this.reader = null;
 		this.midFrame = false;
-		this.unfinished.set(0);
+		this.memory.frameEnded();
+		this.memory.publish(0);
+	}
+
+	/**
+	 * Counts further requests in place of handling them.
+	 */
+	void discard() {
+		this.discarding = true;
+	}
+
+	long discarded() {
+		return this.discarded;
 	}
 
 	boolean isEnded() {

@@ -7,13 +7,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Tls;
+import dev.tcppool.protocol.MessageConverter;
 
 /**
  * What the builder has settled.
  */
-record Settings(TcpHandler handler, @Nullable InetAddress address, int port, Threads threads, Protocol protocol,
-		boolean matchById, boolean mixedOneWay, Limits limits, Timeouts timeouts, @Nullable Supplier<Tls> tls,
-		boolean clientAuth) {
+record Settings(TcpHandler handler, @Nullable MessageConverter converter, @Nullable InetAddress address, int port,
+		Threads threads, Protocol protocol, boolean matchById, boolean mixedOneWay, Limits limits, Timeouts timeouts,
+		@Nullable Supplier<Tls> tls, boolean clientAuth) {
 
 	record Threads(Threading model, int io, int workers, @Nullable ThreadFactory virtual) {
 	}

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 import dev.tcppool.protocol.MessageConverter;
 
 /**
- * Answers requests. It is called by many threads at once, also for the requests of one
- * connection.
+ * Answers requests. It is called by many threads at once, but for one connection's
+ * requests one at a time and in order, unless the server is set to run them side by side.
  */
 @FunctionalInterface
 public interface TcpHandler {
@@ -24,7 +24,8 @@ public interface TcpHandler {
 	byte @Nullable [] handle(byte[] request) throws Exception;
 
 	/**
-	 * Turns failures into replies, so that they do not end the connection.
+	 * Turns failures into replies, so that they do not end the connection. They still
+	 * count as failures.
 	 * @param fallback makes the reply to a request that failed or could not be parsed
 	 * @return a new handler
 	 */
@@ -34,8 +35,7 @@ public interface TcpHandler {
 
 	/**
 	 * Sets how a handler made by {@link #json} converts objects. The first converter
-	 * stays, so yours beats the application's, which Spring offers afterwards. A handler
-	 * that wraps another should pass it on.
+	 * stays, so yours beats the application's, which the server offers afterwards.
 	 * @param converter the converter
 	 * @return a handler that uses it, or this one if it needs none
 	 */
@@ -59,7 +59,7 @@ public interface TcpHandler {
 	 * @return the handler
 	 */
 	static TcpHandler text(Charset charset, Typed<String, String> handler) {
-		return new TypedHandler<>(charset, String.class, handler);
+		return new TypedHandler<>(charset, false, String.class, handler);
 	}
 
 	/**
@@ -71,7 +71,7 @@ public interface TcpHandler {
 	 * @return the handler
 	 */
 	static <T> TcpHandler json(Class<T> requestType, Typed<T, ?> handler) {
-		return new TypedHandler<>(StandardCharsets.UTF_8, requestType, handler);
+		return new TypedHandler<>(StandardCharsets.UTF_8, true, requestType, handler);
 	}
 
 	/**

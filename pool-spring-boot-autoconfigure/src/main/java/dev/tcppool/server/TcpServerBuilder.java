@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import dev.tcppool.Tls;
 import dev.tcppool.protocol.Framing;
 import dev.tcppool.protocol.Framings;
+import dev.tcppool.protocol.MessageConverter;
 
 /**
  * The settings of a server. A method without a description sets the
@@ -21,12 +22,16 @@ public final class TcpServerBuilder {
 
 	private static final int PLATFORM_WORKERS = 200;
 
+	private static final int MATCHED_BY_ID_IN_FLIGHT = 1024;
+
 	private static final int MAX_FRAME_SIZE = 1 << 30;
 
 	/** Beyond this a time no longer fits a long of nanoseconds, and means "never". */
 	private static final Duration FOREVER = Duration.ofDays(36_500);
 
 	private final TcpHandler handler;
+
+	private @Nullable MessageConverter converter;
 
 	private int port;
 
@@ -58,7 +63,7 @@ public final class TcpServerBuilder {
 
 	private int maxInFlight = 10_000;
 
-	private int maxInFlightPerConnection = 1024;
+	private @Nullable Integer maxInFlightPerConnection;
 
 	private @Nullable Long maxBufferedSize;
 
@@ -125,6 +130,17 @@ public final class TcpServerBuilder {
 
 	public TcpServerBuilder framing(Framing framing) {
 		this.framing = framing;
+		return this;
+	}
+
+	/**
+	 * Sets how the handler converts objects, also from inside other handlers that wrap
+	 * it.
+	 * @param converter for each {@link TcpHandler#json} handler that has none of its own
+	 * @return this builder
+	 */
+	public TcpServerBuilder converter(MessageConverter converter) {
+		this.converter = converter;
 		return this;
 	}
 
@@ -242,8 +258,9 @@ public final class TcpServerBuilder {
 	 */
 	public TcpServer build() {
 		require(this.tls != null || !this.clientAuth, "ssl.client-auth needs TLS: set ssl.bundle");
-		return new TcpServer(new Settings(this.handler, this.address, this.port, threads(), protocol(), this.matchById,
-				this.mixedOneWay, limits(), timeouts(), this.tls, this.clientAuth));
+		TcpHandler handler = (this.converter != null) ? this.handler.withConverter(this.converter) : this.handler;
+		return new TcpServer(new Settings(handler, this.converter, this.address, this.port, threads(), protocol(),
+				this.matchById, this.mixedOneWay, limits(), timeouts(), this.tls, this.clientAuth));
 	}
 
 	private Settings.Threads threads() {
@@ -266,12 +283,14 @@ public final class TcpServerBuilder {
 	}
 
 	private Settings.Limits limits() {
-		// Three things are counted, of which one grows by doubling: half the heap in all.
+		// Input may take it twice and replies three times, mostly outside the heap.
 		long buffered = Objects.requireNonNullElse(this.maxBufferedSize,
 				Math.max(Runtime.getRuntime().maxMemory() / 8, 2L * this.maxFrameSize));
 		require(buffered >= this.maxFrameSize,
 				"max-buffered-size must be at least framing.max-frame-size, which is " + this.maxFrameSize + " bytes");
-		return new Settings.Limits(this.maxConnections, this.maxInFlight, this.maxInFlightPerConnection, buffered);
+		int perConnection = Objects.requireNonNullElse(this.maxInFlightPerConnection,
+				this.matchById ? MATCHED_BY_ID_IN_FLIGHT : 1);
+		return new Settings.Limits(this.maxConnections, this.maxInFlight, perConnection, buffered);
 	}
 
 	private Settings.Timeouts timeouts() {

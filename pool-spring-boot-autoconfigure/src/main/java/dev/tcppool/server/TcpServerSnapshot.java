@@ -9,13 +9,18 @@ import java.util.Map;
  * @param connections the open connections
  * @param inFlight the requests that wait for a worker, run, or wait for an earlier reply
  * @param accepted the connections accepted so far
- * @param handled the requests for which the handler has returned
- * @param failed the requests for which it threw, or gave a reply that cannot be framed
+ * @param handled the requests that the handler has dealt with
+ * @param failed the requests for which it threw, even if a fallback answered, or gave a
+ * reply that cannot be framed
  * @param handlerTime the time spent on both
  * @param dropped the connections that the server refused or ended, by reason
+ * @param discardedRequests the requests that had arrived but not started when
+ * {@code drain-timeout} passed
+ * @param discardedReplies the replies that were not sent, since their connection had
+ * ended
  */
 public record TcpServerSnapshot(int connections, long inFlight, long accepted, long handled, long failed,
-		Duration handlerTime, Map<Drop, Long> dropped) {
+		Duration handlerTime, Map<Drop, Long> dropped, long discardedRequests, long discardedReplies) {
 
 	public TcpServerSnapshot {
 		dropped = Map.copyOf(dropped);
@@ -29,9 +34,6 @@ public record TcpServerSnapshot(int connections, long inFlight, long accepted, l
 		/** There were {@code max-connections} already. */
 		MAX_CONNECTIONS,
 
-		/** Unfinished frames had filled {@code max-buffered-size}. */
-		MAX_BUFFERED_SIZE,
-
 		/** The client sent bytes that are no frame, or too large a frame. */
 		BAD_FRAME,
 
@@ -41,14 +43,20 @@ public record TcpServerSnapshot(int connections, long inFlight, long accepted, l
 		/** A frame stayed unfinished for {@code frame-timeout}. */
 		FRAME_TIMEOUT,
 
-		/** The client took none of its replies for {@code write-timeout}. */
+		/** The client's input ended inside a frame. */
+		UNFINISHED_FRAME,
+
+		/** The client took none of its replies for too long. */
 		WRITE_TIMEOUT,
 
 		/** Nothing happened for {@code idle-timeout}. */
 		IDLE_TIMEOUT,
 
 		/** A request got no reply, so a later reply could be mistaken for it. */
-		MISSING_REPLY
+		MISSING_REPLY,
+
+		/** The server was stopping, and {@code drain-timeout} had passed. */
+		DRAIN_TIMEOUT
 
 	}
 

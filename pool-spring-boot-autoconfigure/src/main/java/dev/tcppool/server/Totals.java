@@ -33,6 +33,10 @@ final class Totals {
 
 	private final Trouble failed = new Trouble();
 
+	private final LongAdder discardedRequests = new LongAdder();
+
+	private final Trouble discardedReplies = new Trouble();
+
 	private final Map<Drop, Trouble> dropped = new EnumMap<>(Drop.class);
 
 	Totals() {
@@ -54,7 +58,7 @@ final class Totals {
 	}
 
 	void handlerFailed(Throwable failure) {
-		if (this.failed.countAndMayLog()) {
+		if (this.failed.countAndMayLog(1)) {
 			logger.warn(
 					"The TCP handler threw {} ({} failures so far). Messages can quote a request, so DEBUG has them",
 					withoutMessages(failure), this.failed.count);
@@ -63,16 +67,26 @@ final class Totals {
 	}
 
 	void replyRefused(String reason) {
-		if (this.failed.countAndMayLog()) {
+		if (this.failed.countAndMayLog(1)) {
 			logger.warn("The TCP handler's reply cannot be sent: {} ({} failures so far)", reason, this.failed.count);
 		}
 	}
 
 	void dropped(Drop reason, @Nullable SocketAddress peer, String detail) {
 		Trouble trouble = this.dropped.get(reason);
-		if (trouble != null && trouble.countAndMayLog()) {
+		if (trouble != null && trouble.countAndMayLog(1)) {
 			((reason == Drop.IDLE_TIMEOUT) ? logger.atDebug() : logger.atWarn())
 				.log("Ending the connection from {}: {} ({} of this kind so far)", peer, detail, trouble.count);
+		}
+	}
+
+	void requestsDiscarded(long count) {
+		this.discardedRequests.add(count);
+	}
+
+	void repliesDiscarded(int count, @Nullable SocketAddress peer, String reason) {
+		if (this.discardedReplies.countAndMayLog(count)) {
+			logger.warn("Discarding replies to {}: {} ({} replies so far)", peer, reason, this.discardedReplies.count);
 		}
 	}
 
@@ -80,7 +94,8 @@ final class Totals {
 		Map<Drop, Long> dropped = new EnumMap<>(Drop.class);
 		this.dropped.forEach((reason, trouble) -> dropped.put(reason, trouble.count.get()));
 		return new TcpServerSnapshot(connections, inFlight, this.accepted.sum(), this.handled.sum(),
-				this.failed.count.get(), Duration.ofNanos(this.handlerNanos.sum()), dropped);
+				this.failed.count.get(), Duration.ofNanos(this.handlerNanos.sum()), dropped,
+				this.discardedRequests.sum(), this.discardedReplies.count.get());
 	}
 
 	private static String withoutMessages(Throwable failure) {
@@ -105,8 +120,8 @@ final class Totals {
 
 		private final AtomicLong nextLog = new AtomicLong(System.nanoTime());
 
-		boolean countAndMayLog() {
-			this.count.incrementAndGet();
+		boolean countAndMayLog(int amount) {
+			this.count.addAndGet(amount);
 			long now = System.nanoTime();
 			long next = this.nextLog.get();
 			return now - next >= 0 && this.nextLog.compareAndSet(next, now + LOG_INTERVAL);

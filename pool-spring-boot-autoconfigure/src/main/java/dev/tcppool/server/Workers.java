@@ -51,6 +51,20 @@ final class Workers implements Executor {
 	}
 
 	/**
+	 * Asks, between two requests of one task, whether the worker may take another.
+	 * @param turnIsOver whether it should yield to tasks that wait
+	 */
+	boolean mayGoOn(boolean turnIsOver) {
+		return isOpen() && (!turnIsOver || this.tasks.isEmpty());
+	}
+
+	private boolean isOpen() {
+		// An interrupt that a handler left set must not reach the next one.
+		Thread.interrupted();
+		return !this.closed;
+	}
+
+	/**
 	 * Whoever changes one of these conditions calls this afterwards, so no task is left
 	 * behind.
 	 */
@@ -146,12 +160,6 @@ final class Workers implements Executor {
 				LockSupport.parkNanos(left);
 			}
 			return isOpen();
-		}
-
-		private boolean isOpen() {
-			// An interrupt that a handler left set must not reach the next one.
-			Thread.interrupted();
-			return !Workers.this.closed;
 		}
 
 	}

@@ -5,6 +5,10 @@ import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.security.KeyStore;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -34,6 +38,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 import dev.tcppool.protocol.Framings;
@@ -133,6 +138,65 @@ class TcpServerAutoConfigurationTests {
 			.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
 			.withBean(TcpHandler.class, () -> handler)
 			.run((context) -> assertThat(call(context, "{\"item_count\":1}")).isEqualTo("{\"item_count\":2}"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aWrappedJsonHandlerUsesTheApplicationsMapper(boolean onAnotherThread) {
+		TcpHandler inner = TcpHandler.json(Order.class, (order) -> new Order(order.itemCount() + 1));
+		TcpHandler wrapper = (request) -> {
+			FutureTask<byte[]> task = new FutureTask<>(() -> inner.handle(request));
+			Executor executor = onAnotherThread ? ForkJoinPool.commonPool() : Runnable::run;
+			executor.execute(task);
+			return task.get(30, TimeUnit.SECONDS);
+		};
+		this.listening.withConfiguration(AutoConfigurations.of(JacksonAutoConfiguration.class))
+			.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
+			.withBean(TcpHandler.class, () -> wrapper)
+			.run((context) -> assertThat(call(context, "{\"item_count\":1}")).isEqualTo("{\"item_count\":2}"));
+	}
+
+	@Test
+	void twoApplicationsThatWrapOneHandlerEachKeepTheirMapper() {
+		TcpHandler inner = TcpHandler.json(Order.class, (order) -> order);
+		ApplicationContextRunner runner = this.listening
+			.withConfiguration(AutoConfigurations.of(JacksonAutoConfiguration.class))
+			.withBean(TcpHandler.class, () -> inner::handle);
+		runner.run((camel) -> runner.withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
+			.run((snake) -> {
+				assertThat(call(snake, "{\"item_count\":1}")).isEqualTo("{\"item_count\":1}");
+				assertThat(call(camel, "{\"itemCount\":1}")).isEqualTo("{\"itemCount\":1}");
+			}));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "own", "tcpServer" })
+	void aServerBeanRunsBesideTheConfiguredOne(String name) {
+		TcpServer own = TcpServer.builder(TcpHandler.text((request) -> "own"))
+			.address(InetAddress.getLoopbackAddress())
+			.build();
+		this.echo.withBean(name, TcpServer.class, () -> own).run((context) -> {
+			assertThat(call(context, "configured")).isEqualTo("configured");
+			try (Client client = new Client(own.port())) {
+				assertThat(client.call("a")).isEqualTo("own");
+			}
+			assertThat(context.getBean(TcpServer.class)).isSameAs(own);
+			assertThat(context.getBean(HealthIndicator.class).health().getDetails()).containsEntry("port",
+					port(context));
+			context.stop();
+			assertThat(own.isRunning()).isFalse();
+		});
+	}
+
+	@Test
+	void aBundleFromAStrongerSourceTurnsTlsOn() {
+		Authority authority = new Authority("ours");
+		this.echo.withBean(SslBundles.class, () -> new DefaultSslBundleRegistry("server", bundle(authority)))
+			.withPropertyValues("tcp-pool.server.ssl.enabled=false")
+			.withInitializer((context) -> context.getEnvironment()
+				.getPropertySources()
+				.addFirst(new MapPropertySource("stronger", Map.of("tcp-pool.server.ssl.bundle", "server"))))
+			.run((context) -> assertThat(callOverTls(context, authority, null)).isEqualTo("a"));
 	}
 
 	@Test

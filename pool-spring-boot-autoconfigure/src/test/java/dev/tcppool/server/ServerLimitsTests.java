@@ -3,8 +3,6 @@ package dev.tcppool.server;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
@@ -61,18 +59,6 @@ class ServerLimitsTests extends ServerFixture {
 	}
 
 	@Test
-	void withOneRequestInProgressAConnectionIsHandledInOrder() throws Exception {
-		List<String> seen = new CopyOnWriteArrayList<>();
-		start(TcpHandler.text((request) -> {
-			Thread.yield();
-			seen.add(request);
-			return request;
-		}), (builder) -> builder.maxInFlightPerConnection(1));
-		connect().send(numbers(300)).receive(300);
-		assertThat(seen).containsExactly(numbers(300));
-	}
-
-	@Test
 	void theServerRunsOnlySoManyHandlersAndThenTakesOneRequestPerConnection() throws Exception {
 		AtomicInteger running = new AtomicInteger();
 		start((request) -> {
@@ -102,57 +88,26 @@ class ServerLimitsTests extends ServerFixture {
 	}
 
 	@Test
-	void unfinishedFramesCannotOutgrowTheirMemory() throws Exception {
-		start(ECHO, (builder) -> builder.maxFrameSize(1_000_000).maxBufferedSize(2_000_000));
-		for (int i = 0; i < 20; i++) {
-			connect().write(header(1_000_000)).write(new byte[900_000]);
-		}
-		await().until(() -> dropped(Drop.MAX_BUFFERED_SIZE) >= 18);
-		assertThat(connect().call("small")).isEqualTo("small");
-		for (Client client : this.clients) {
-			client.close();
-		}
-		await().until(() -> this.server.snapshot().connections() == 0);
-		assertThat(connect().call("x".repeat(1_000_000))).hasSize(1_000_000);
-	}
-
-	@Test
-	void theFirstRequestsOfManyConnectionsCannotOutgrowTheMemory() throws Exception {
-		start(gated(), (builder) -> builder.maxFrameSize(1_000_000).maxBufferedSize(2_000_000));
-		String request = "slow" + "x".repeat(999_996);
-		for (int i = 1; i <= 10; i++) {
-			int sent = i;
-			connect().send(request);
-			await().until(() -> this.server.snapshot().inFlight() + dropped(Drop.MAX_BUFFERED_SIZE) == sent);
-		}
-		assertThat(this.server.snapshot().inFlight()).isEqualTo(4);
-		assertThat(connect().call("small")).isEqualTo("small");
-		this.gate.countDown();
-		assertThat(this.clients.get(3).receive()).isEqualTo(request);
-	}
-
-	@Test
 	void onceUnsentRepliesFillTheMemoryAConnectionGathersFew() throws Exception {
 		start((request) -> {
 			if (request.length == 0) {
 				this.gate.await();
 			}
-			return new byte[20_000];
+			return new byte[1000];
 		}, (builder) -> builder.maxFrameSize(20_000)
 			.maxBufferedSize(20_000)
-			.ioThreads(1)
+			.workerThreads(3)
 			.maxInFlightPerConnection(100));
 		// Replies that wait behind a slow one stay out of the kernel's buffers.
-		Client first = connect().send("", "a");
-		await().during(SHORT).until(() -> this.server.snapshot().handled() == 1);
-		Client second = connect().send("", "a");
-		await().during(SHORT).until(() -> this.server.snapshot().handled() == 2);
-		second.send(numbers(40));
-		assertThat(connect().send("other").receiveBytes()).hasSize(20_000);
-		await().during(SHORT).until(() -> this.server.snapshot().handled() == 3);
+		Client first = connect().send("").send(numbers(20));
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 20);
+		Client second = connect();
+		second.call("a");
+		second.send("").send(numbers(60));
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 20 + 1 + 16);
 		this.gate.countDown();
-		assertThat(first.receive(2)).hasSize(2);
-		assertThat(second.receive(42)).hasSize(42);
+		assertThat(first.receive(21)).hasSize(21);
+		assertThat(second.receive(61)).hasSize(61);
 	}
 
 	@ParameterizedTest

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import dev.tcppool.protocol.Framings;
+import dev.tcppool.server.TcpServerSnapshot.Drop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -57,7 +58,7 @@ class ServerStopTests extends ServerFixture {
 
 	@ParameterizedTest
 	@EnumSource(names = { "SINGLE", "MAIN_SUB" })
-	void aClientThatNeverPausesGetsTheReplyToEveryRequestThatWasHandled(Threading threading) throws Exception {
+	void aClientThatNeverPausesIsToldToGoAndEveryReplyIsSentOrCounted(Threading threading) throws Exception {
 		start(ECHO, (builder) -> builder.threading(threading).drainTimeout(Duration.ofSeconds(3)));
 		Client client = connect();
 		String[] burst = { "x".repeat(4000), "y".repeat(4000) };
@@ -75,7 +76,9 @@ class ServerStopTests extends ServerFixture {
 		}
 		client.close();
 		stopped.get();
-		assertThat(received).isEqualTo(this.server.snapshot().handled());
+		TcpServerSnapshot end = this.server.snapshot();
+		assertThat(received + end.discardedReplies()).isEqualTo(end.handled());
+		assertThat(dropped(Drop.DRAIN_TIMEOUT)).isZero();
 	}
 
 	@Test

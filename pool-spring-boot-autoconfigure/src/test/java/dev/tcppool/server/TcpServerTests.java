@@ -74,7 +74,7 @@ class TcpServerTests extends ServerFixture {
 
 	@Test
 	void aQuickReplyWaitsForTheSlowOneBeforeIt() throws Exception {
-		start(gated());
+		start(gated(), (builder) -> builder.maxInFlightPerConnection(2));
 		Client client = connect().send("slow", "quick");
 		await().until(() -> this.server.snapshot().handled() == 1);
 		this.gate.countDown();
@@ -99,7 +99,7 @@ class TcpServerTests extends ServerFixture {
 			together.await(30, TimeUnit.SECONDS);
 			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
 			return request;
-		}, (builder) -> builder.workerThreads(50));
+		}, (builder) -> builder.workerThreads(50).maxInFlightPerConnection(1024));
 		assertThat(connect().send(numbers(500)).receive(500)).containsExactly(numbers(500));
 		assertThat(threads).hasSize(50);
 	}
@@ -234,7 +234,7 @@ class TcpServerTests extends ServerFixture {
 	void aHeartbeatIsAnsweredInItsPlaceWithoutTheHandler() throws Exception {
 		start(this.moody, (builder) -> builder.heartbeatRequest(bytes("PING")).heartbeatReply(bytes("PONG")));
 		assertThat(connect().send("a", "PING", "b").receive(3)).containsExactly("a", "PONG", "b");
-		assertThat(this.seen).containsExactlyInAnyOrder("a", "b");
+		assertThat(this.seen).containsExactly("a", "b");
 	}
 
 	@Test

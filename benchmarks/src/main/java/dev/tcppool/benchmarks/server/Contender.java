@@ -31,6 +31,9 @@ public enum Contender {
 	/** Blocking sockets. */
 	THREADS("thread per connection");
 
+	/** Ours runs a slow handler's requests side by side, which is not its default. */
+	private static final int SIDE_BY_SIDE = 1024;
+
 	private final String label;
 
 	Contender(String label) {
@@ -39,7 +42,7 @@ public enum Contender {
 
 	public static void main(String[] args) throws Exception {
 		Contender contender = valueOf(args[0]);
-		int instant = contender.listen(UnaryOperator.identity());
+		int instant = contender.listen(UnaryOperator.identity(), 1);
 		int slow = contender.listen((request) -> {
 			long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(5);
 			// A park can end early.
@@ -47,7 +50,7 @@ public enum Contender {
 				LockSupport.parkNanos(end - now);
 			}
 			return request;
-		});
+		}, SIDE_BY_SIDE);
 		Child.serve(instant + "," + slow, (line) -> line);
 	}
 
@@ -59,13 +62,14 @@ public enum Contender {
 		return this != INTEGRATION && this != THREADS;
 	}
 
-	private int listen(UnaryOperator<byte[]> handler) throws IOException {
+	private int listen(UnaryOperator<byte[]> handler, int perConnection) throws IOException {
 		return switch (this) {
 			case SINGLE, WORKERS,
 					MAIN_SUB ->
 				TcpServer.builder(handler::apply)
 					.address(InetAddress.getLoopbackAddress())
 					.threading(Threading.valueOf(name()))
+					.maxInFlightPerConnection(perConnection)
 					.build()
 					.start()
 					.port();

@@ -32,7 +32,8 @@ public final class ServerSuite implements Suite {
 
 	private static final List<Row> ROWS = List.of(TARGET,
 			new Row("Instant handler, 64 connections with one call each", false, SocketPerThreadClient.class, "64t"),
-			new Row("5 ms handler, 64 calls pipelined on 4 connections", true, SharedNettyClient.class, "64a"),
+			new Row("5 ms handler, 64 calls pipelined on 4 connections, ours with max-in-flight-per-connection raised",
+					true, SharedNettyClient.class, "64a"),
 			new Row("5 ms handler, 64 connections with one call each", true, SocketPerThreadClient.class, "64t"));
 
 	@Override
