@@ -7,7 +7,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
+import dev.tcppool.protocol.Framing;
+import dev.tcppool.protocol.Framings;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
@@ -144,6 +147,37 @@ class DeadlineTests extends AbstractPoolTests {
 		this.gate.countDown();
 		assertEchoed(held, "hold-");
 		assertEchoed(queued, "queued-");
+	}
+
+	@InEveryMode
+	void aCallerLeavesAFramingThatBlocksAndItsRequestIsNeverSent(Mode mode) {
+		AtomicBoolean encoding = new AtomicBoolean();
+		ScriptedServer server = server();
+		PooledTcpTemplate template = template(mode, (pool) -> pool.framing(new Framing() {
+			@Override
+			public Decoder newDecoder(int maxFrameSize) {
+				return Framings.length().newDecoder(maxFrameSize);
+			}
+
+			@Override
+			public void encode(byte[] payload, Output out) {
+				Framings.length().encode(payload, out);
+				// It spins, since the tests forbid an I/O thread to park.
+				for (long start = System.nanoTime(); DeadlineTests.this.gate.getCount() > 0
+						&& since(start).compareTo(PATIENCE) < 0;) {
+					encoding.set(true);
+				}
+			}
+		}), server);
+		patiently().until(() -> {
+			TcpTimeoutException failure = promptFailure(TcpTimeoutException.class,
+					() -> template.withTimeout(millis(100)).sendAndReceive("stuck"));
+			assertThat(failure.mayHaveBeenProcessed()).isFalse();
+			return encoding.get();
+		});
+		this.gate.countDown();
+		assertEchoes(template, "next");
+		assertThat(server.received()).containsExactly("next");
 	}
 
 	@InEveryMode

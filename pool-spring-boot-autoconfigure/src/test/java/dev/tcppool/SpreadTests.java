@@ -64,11 +64,12 @@ class SpreadTests extends AbstractPoolTests {
 	}
 
 	@InEveryMode
-	void aFullInstanceIsPassedOver(Mode mode) {
+	void aFullInstanceThatAnswersNothingIsPassedOver(Mode mode) {
 		ScriptedServer full = server();
 		ScriptedServer free = server();
 		PooledTcpTemplate template = template(mode, both(ONE_CALL, (pool) -> pool.weight(full.address(), 100)), full,
 				free);
+		assertEchoes(template, "the usual reply time");
 		hold(template, full);
 		assertThat(spread(template, 20)).containsOnlyKeys(free.address());
 	}

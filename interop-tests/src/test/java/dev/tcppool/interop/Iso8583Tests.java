@@ -1,5 +1,6 @@
 package dev.tcppool.interop;
 
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -222,6 +223,22 @@ class Iso8583Tests {
 		assertThat(outcome(reversal.join())).isEqualTo("0430 21");
 		assertThat(this.host.accepted()).isOne();
 		eventually().atMost(SOON).until(() -> output.getAll().contains("Late response to 0200/000007/TILL2"));
+	}
+
+	@Test
+	void anApprovalRightBehindTheSignOnsResponseReachesTheListener(CapturedOutput output) throws IOException {
+		this.host.script((peer) -> {
+			DataInputStream in = new DataInputStream(peer.in());
+			IsoMessage signOn = this.parse.apply(in.readNBytes(in.readUnsignedShort()));
+			ByteArrayOutputStream packet = new ByteArrayOutputStream();
+			this.iso.createResponse(signOn).setValue(39, "00", IsoType.ALPHA, 2).write(packet, 2);
+			message(0x210, 7, "TILL1").setValue(39, "00", IsoType.ALPHA, 2).write(packet, 2);
+			peer.writeRaw(packet.toByteArray());
+			in.read();
+		});
+		this.app.start(this.host.port());
+		eventually().atMost(SOON).until(() -> output.getAll().contains("Late response to 0200/000007/TILL1"));
+		assertThat(this.host.accepted()).isOne();
 	}
 
 	@Test

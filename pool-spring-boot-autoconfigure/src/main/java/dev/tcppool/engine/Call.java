@@ -56,7 +56,9 @@ abstract class Call {
 	/** Set only while this call holds a place on the connection. */
 	@Nullable Connection connection;
 
-	/** The full instance that it waits for, although another has room. */
+	/**
+	 * The picker's choice while it waits. Picking anew would end with whichever has room.
+	 */
 	@Nullable Instance choice;
 
 	/** Where the latest attempt went. */

@@ -289,7 +289,13 @@ final class ConnectionSet {
 		this.idle.add(connection);
 	}
 
-	void recount() {
+	/**
+	 * Counts the connections afresh.
+	 * @return true if one has stopped taking calls, or begun to close
+	 */
+	boolean recount() {
+		int wasServing = this.serving;
+		int wasClosing = this.closing;
 		int wasOpening = this.opening;
 		this.opening = 0;
 		this.serving = 0;
@@ -302,6 +308,7 @@ final class ConnectionSet {
 			this.closing += connection.life.isClosing() ? 1 : 0;
 		}
 		this.engine.upkeep.openingChanged(this.opening - wasOpening);
+		return this.serving < wasServing || this.closing > wasClosing;
 	}
 
 	InstanceSnapshot.Connections snapshot() {

@@ -144,6 +144,7 @@ final class Dispatcher {
 					coming |= this.supply.provide(instance, call, true);
 				}
 			}
+			call.choice = (call.choice != null && call.choice.tier != null) ? call.choice : choice;
 			firstChoice = (firstChoice != null) ? firstChoice : choice;
 			if (coming) {
 				// Busy is not full: the next zone is for when this one cannot grow.
@@ -192,7 +193,8 @@ final class Dispatcher {
 		if (waitsForId(choice, call)) {
 			return need.orIdFrom(choice);
 		}
-		this.shares.keepChoice(call, choice);
+		call.choice = choice;
+		this.shares.lookAgainSoon();
 		this.supply.insist(choice, call);
 		return need;
 	}
@@ -262,13 +264,14 @@ final class Dispatcher {
 	}
 
 	private @Nullable Need write(Call call, Connection connection, Instance choice) {
-		Shares.count(call, choice, connection.instance);
+		Shares.count(choice, connection.instance);
 		return write(call, connection);
 	}
 
 	private @Nullable Need write(Call call, Connection connection) {
 		if (call.lane != null) {
 			this.engine.queue.remove(call);
+			call.choice = null;
 		}
 		ConnectionSet connections = connection.instance.connections;
 		if (!this.exclusive && connections.opening() == 0 && connections.isSlow(connection)) {

@@ -230,8 +230,8 @@ final class Instance implements Candidate {
 	}
 
 	void connectionsChanged() {
-		this.connections.recount();
-		if (this.engine.queue.hasIdWaiters()) {
+		// Ids are freed with the connection that was owed them.
+		if (this.connections.recount() && this.engine.queue.hasIdWaiters()) {
 			this.engine.regroupWaiters();
 		}
 		review();

@@ -10,13 +10,17 @@ import java.util.stream.Collectors;
  */
 final class Pause {
 
+	private static final long MAX_BACKOFF = Limits.seconds(120);
+
 	private final Connection connection;
 
 	private final Set<Reason> reasons = EnumSet.noneOf(Reason.class);
 
 	private boolean on;
 
-	private long endedAt = -1;
+	private long startedAt;
+
+	private long endsAt = -1;
 
 	Pause(Connection connection) {
 		this.connection = connection;
@@ -31,17 +35,25 @@ final class Pause {
 	}
 
 	/**
-	 * The latest time at which the connection was not being read; negative if never.
+	 * The latest time at which silence was our doing; negative if never.
 	 */
 	long lastAt() {
-		return this.on ? this.connection.engine.now : this.endedAt;
+		long now = this.connection.engine.now;
+		return this.on ? now : Math.min(now, this.endsAt);
 	}
 
 	void set(Reason reason, boolean holds) {
 		boolean changed = holds ? this.reasons.add(reason) : this.reasons.remove(reason);
 		if (changed && this.on == this.reasons.isEmpty()) {
 			this.on = !this.on;
-			this.endedAt = this.connection.engine.now;
+			long now = this.connection.engine.now;
+			if (this.on) {
+				this.startedAt = now;
+			}
+			else {
+				// The server's TCP has backed off meanwhile, and may take as long again.
+				this.endsAt = Math.max(this.endsAt, now + Math.min(now - this.startedAt, MAX_BACKOFF));
+			}
 			this.connection.life.link.pauseReading(this.on);
 			this.connection.engine.requestTurn();
 		}

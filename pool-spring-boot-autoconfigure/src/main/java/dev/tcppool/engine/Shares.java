@@ -40,8 +40,7 @@ final class Shares {
 		this.exclusive = engine.protocol.mode == Mode.EXCLUSIVE;
 	}
 
-	static void count(Call call, Instance choice, Instance taker) {
-		call.choice = null;
+	static void count(Instance choice, Instance taker) {
 		taker.credit--;
 		choice.credit = Math.min(choice.credit + 2, MAX_CREDIT);
 	}
@@ -52,12 +51,10 @@ final class Shares {
 	}
 
 	/**
-	 * Has a waiting call stay with its choice. Picking anew in each turn would end with
-	 * whichever instance has room.
+	 * Notes that a call waits although there is room. No event would tell it that its
+	 * choice has become stuck.
 	 */
-	void keepChoice(Call call, Instance choice) {
-		call.choice = choice;
-		// Nothing else would tell that it has become stuck.
+	void lookAgainSoon() {
 		this.engine.upkeep.turnBy(this.engine.now + LOOK_AGAIN);
 	}
 

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpPoolException;
+import dev.tcppool.TcpTimeoutException;
 
 import static dev.tcppool.simulation.World.MILLI;
 import static dev.tcppool.simulation.World.check;
@@ -50,8 +51,9 @@ final class Calls {
 		template = timeout.equals(world.plan.timeout) ? template : template.withTimeout(timeout);
 		template = entry.idempotent ? template.idempotent() : template;
 		template = (tiedTo != null) ? template.withInstance(tiedTo.address) : template;
-		template = world.chance(0.2) ? template.withPriority(world.random.nextInt(-2, 3)) : template;
-		boolean oneWay = world.chance(0.15);
+		entry.priority = world.chance(0.2) ? world.random.nextInt(-2, 3) : 0;
+		template = template.withPriority(entry.priority);
+		boolean oneWay = world.chance(world.plan.oneWayShare);
 		int id = world.chance(0.3) ? world.random.nextInt(4) : 4 + entry.number;
 		Message message = new Message(id, oneWay ? Message.ONE_WAY : Message.REQUEST, entry.number);
 		byte[] payload = message.payload(world.chance(0.02) ? 70_000 : 0);
@@ -78,14 +80,20 @@ final class Calls {
 		}
 		else if (!(failure instanceof CancellationException)) {
 			check(failure instanceof TcpPoolException && !entry.mustSucceed, entry + " failed: " + failure);
+			if (failure.getMessage().contains("while waiting for the reply")
+					&& failure instanceof TcpTimeoutException) {
+				entry.link.timedOut();
+			}
 			entry.declaredUnprocessed = !((TcpPoolException) failure).mayHaveBeenProcessed();
 			checkVerdict(entry);
 		}
 	}
 
-	void written(int call, Server server) {
+	void written(int call, Server server, SimulatedLink link) {
 		check(call >= 0, "a request changed after the call was made");
 		Entry entry = this.entries.get(call);
+		entry.link = link;
+		entry.writtenAt = this.world.reactor.nanoTime();
 		this.world.trace(entry + " written to " + server.address);
 		check(!entry.future.isDone(), entry + " was written after it had ended");
 		check(entry.tiedTo == null || entry.tiedTo == server, entry + " went to another instance");
@@ -98,6 +106,23 @@ final class Calls {
 		entry.processed |= processed;
 		entry.refusals += processed ? 0 : 1;
 		checkVerdict(entry);
+	}
+
+	/**
+	 * Notes that a server has read a one-way message.
+	 * @param promised whether nothing has failed that excuses it for being overtaken
+	 */
+	void checkOrder(int call, Server server, boolean promised) {
+		Entry entry = this.entries.get(call);
+		int latest = server.lastOneWay.merge(entry.priority, call, Math::max);
+		// One that waited for its own instance may come late to the one that replaces it.
+		boolean rerouted = this.world.plan.everWaitedForChoice && this.entries.get(latest).writtenAt <= entry.writtenAt;
+		check(!promised || latest == call || rerouted, entry + " was overtaken by call " + latest);
+	}
+
+	boolean hasOpen(SimulatedLink link, long writtenBy) {
+		return this.entries.stream()
+			.anyMatch((entry) -> entry.link == link && entry.writtenAt <= writtenBy && !entry.future.isDone());
 	}
 
 	void late(Message reply) {
@@ -126,6 +151,12 @@ final class Calls {
 		final boolean mustSucceed;
 
 		CompletableFuture<?> future;
+
+		int priority;
+
+		SimulatedLink link;
+
+		long writtenAt;
 
 		int writes;
 

@@ -36,6 +36,11 @@ final class Plan {
 
 	final boolean lateListener;
 
+	/** Whether the ordered modes check replies by id. */
+	final boolean checksIds;
+
+	final double oneWayShare;
+
 	final int maxInFlight;
 
 	final int maxPending;
@@ -45,6 +50,8 @@ final class Plan {
 	final Duration drainTimeout;
 
 	String strategy;
+
+	boolean everWaitedForChoice;
 
 	int maxPerInstance;
 
@@ -69,6 +76,8 @@ final class Plan {
 		this.maxPending = (this.calm || random.nextBoolean()) ? 10_000 : 5 + random.nextInt(20);
 		this.timeout = Duration.ofMillis(this.calm ? 10_000 : 100 + random.nextInt(2000));
 		this.drainTimeout = Duration.ofMillis(this.calm ? 30_000 : random.nextInt(3000));
+		this.checksIds = random.nextInt(3) == 0;
+		this.oneWayShare = (random.nextInt(4) == 0) ? 0.7 : 0.15;
 		redraw();
 	}
 
@@ -81,6 +90,7 @@ final class Plan {
 		// run.
 		this.strategy = (random.nextInt(30) == 0) ? "consistent-hash"
 				: STRATEGIES.get(random.nextInt(STRATEGIES.size()));
+		this.everWaitedForChoice |= this.strategy.equals("consistent-hash") || this.strategy.equals("failover");
 		this.maxPerInstance = 1 + random.nextInt(4);
 		this.maxTotal = (random.nextInt(4) == 0) ? 1 + random.nextInt(6) : null;
 		this.subsetSize = (random.nextInt(6) == 0 && !this.strategy.equals("consistent-hash")) ? 2 : null;
@@ -114,6 +124,9 @@ final class Plan {
 		if (this.mode == Mode.MULTIPLEXED) {
 			pool.correlation(this.generatesIds ? Correlation.generated(0, 2) : Correlation.at(0, 2));
 		}
+		else if (this.checksIds) {
+			pool.correlation(Correlation.at(0, 2));
+		}
 		if (this.heartbeats) {
 			byte[] heartbeat = new Message(3, Message.HEARTBEAT, -1).payload(0);
 			pool.heartbeatRequest(heartbeat)
@@ -134,7 +147,8 @@ final class Plan {
 	public String toString() {
 		return this.mode + (this.calm ? " calm " : " ") + this.strategy + " max " + this.maxPerInstance + " total "
 				+ this.maxTotal + " in flight " + this.maxInFlight + " subset " + this.subsetSize + " generate "
-				+ this.generatesIds + " never " + this.sendsNeverAnswered + " heartbeats " + this.heartbeats;
+				+ this.generatesIds + " never " + this.sendsNeverAnswered + " heartbeats " + this.heartbeats
+				+ " checks " + this.checksIds;
 	}
 
 }

@@ -1,7 +1,9 @@
 package dev.tcppool.simulation;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A simulated instance. Its address is only a name: nothing is dialled.
@@ -20,6 +22,9 @@ final class Server {
 
 	double weight = 1;
 
+	/** By priority, the latest one-way message that it has read. */
+	final Map<Integer, Integer> lastOneWay = new HashMap<>();
+
 	Server(int port) {
 		this.port = port;
 		this.address = "127.0.0.1:" + port;
@@ -28,7 +33,7 @@ final class Server {
 	enum Mood {
 
 		FINE, SLOW, SILENT, NOT_READING, REFUSING, DROPPING_DIALS, CLOSING_AT_ONCE, ONE_CONNECTION_ONLY, BUSY,
-		CLOSING_UNANSWERED, SURPLUS, GARBAGE
+		CLOSING_UNANSWERED, SURPLUS, GARBAGE, ENDLESS_FRAME
 
 	}
 

@@ -69,6 +69,13 @@ final class SimulatedLink implements Link {
 
 	private long busyUntil;
 
+	/** When it announced a frame that all its further output will not fill. */
+	private long endlessSince = -1;
+
+	private boolean condemned;
+
+	private boolean timedOut;
+
 	SimulatedLink(World world, Server server, Listener listener) {
 		this.world = world;
 		this.server = server;
@@ -134,7 +141,9 @@ final class SimulatedLink implements Link {
 			this.owed++;
 		}
 		if (message.type() == Message.REQUEST || message.type() == Message.ONE_WAY) {
-			this.world.calls.written(message.call(), this.server);
+			check(!this.condemned || message.type() != Message.REQUEST,
+					"a frame that never ends kept its connection in use");
+			this.world.calls.written(message.call(), this.server, this);
 		}
 	}
 
@@ -174,6 +183,9 @@ final class SimulatedLink implements Link {
 		if (message.type() == Message.REQUEST || message.type() == Message.ONE_WAY) {
 			this.world.calls.arrived(message.call(), !busy);
 		}
+		if (message.type() == Message.ONE_WAY) {
+			this.world.calls.checkOrder(message.call(), this.server, plan.calm && !this.timedOut);
+		}
 		if (mood == Mood.CLOSING_UNANSWERED && this.world.chance(0.3)) {
 			end(this.world.chance(0.5) ? null : new IOException("reset"));
 			return;
@@ -189,6 +201,16 @@ final class SimulatedLink implements Link {
 		long start = (plan.mode == Mode.MULTIPLEXED) ? now : Math.max(now, this.busyUntil);
 		this.busyUntil = start + (this.world.chance(0.5) ? 0 : work);
 		later(this.busyUntil - now, () -> emit(busy ? message.as(Message.BUSY) : message));
+	}
+
+	/**
+	 * Notes that a request that was written here has timed out.
+	 */
+	void timedOut() {
+		this.timedOut = true;
+		this.condemned |= this.endlessSince >= 0
+				&& this.world.reactor.nanoTime() - this.endlessSince > this.world.plan.timeout.toNanos()
+				&& !this.world.calls.hasOpen(this, this.endlessSince);
 	}
 
 	void push() {
@@ -225,6 +247,10 @@ final class SimulatedLink implements Link {
 			this.output.write(all, cut, all.length - cut);
 			later(this.world.delay(), this::deliver);
 			read(Arrays.copyOf(all, cut));
+		}
+		else if (this.server.mood == Mood.ENDLESS_FRAME && !startsMidFrame && this.endlessSince < 0) {
+			this.endlessSince = this.world.reactor.nanoTime();
+			read(new byte[] { 0, 0x70, 0, 0 }, all);
 		}
 		else if (this.server.mood == Mood.GARBAGE && this.world.chance(0.3)) {
 			read(all, "HTTP/1.1 400".getBytes());
@@ -287,7 +313,7 @@ final class SimulatedLink implements Link {
 	}
 
 	void endIfMute() {
-		if (this.mute) {
+		if (this.mute || this.endlessSince >= 0) {
 			end(new IOException("reset"));
 		}
 	}

@@ -167,7 +167,8 @@ final class World {
 		for (Server server : this.servers) {
 			setMood(server, Mood.FINE);
 			if (!this.plan.calm) {
-				// A link that dropped a reply stays mute, and only a failed call would
+				// A link that dropped a reply or misstated one stays mute, and only a
+				// failed call would
 				// show it.
 				List.copyOf(server.links).forEach(SimulatedLink::endIfMute);
 			}
