@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.env.MapPropertySource;
@@ -25,6 +26,13 @@ final class TcpServerLifecycle implements SmartLifecycle {
 
 	/** Above the web server's, so the handler's beans start earlier and stop later. */
 	private static final int PHASE = DEFAULT_PHASE - 512;
+
+	/**
+	 * A pod gets its signal while it is still listed. This covers the news of its
+	 * deletion and two of a pool's refreshes, and leaves half of the default grace
+	 * period.
+	 */
+	private static final Duration POD_NOTICE = Duration.ofSeconds(15);
 
 	private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -87,6 +95,9 @@ final class TcpServerLifecycle implements SmartLifecycle {
 		try {
 			Registry registry = registry();
 			Duration usual = (registry != null) ? registry.leave() : Duration.ZERO;
+			if (CloudPlatform.KUBERNETES.isActive(this.context.getEnvironment()) && usual.compareTo(POD_NOTICE) < 0) {
+				usual = POD_NOTICE;
+			}
 			awaitClientsLeaving(Objects.requireNonNullElse(this.properties.noticeTimeout(), usual));
 		}
 		finally {

@@ -31,10 +31,12 @@ public final class DiscoveryInstanceSource implements InstanceSource {
 	/** Consul allows no dot in a key; Kubernetes lists a port named tcp as the second. */
 	private static final List<String> PORT_KEYS = List.of("tcp-port", "port.tcp");
 
-	private static final List<String> WEIGHT_KEYS = List.of("weight", "nacos.weight");
+	static final String CONSUL_WEIGHT_KEY = "consul.weight";
 
-	/** ZooKeeper lists instances whatever their status, which it gives under this key. */
-	private static final String STATUS_KEY = "instance_status";
+	private static final List<String> WEIGHT_KEYS = List.of("weight", "nacos.weight", CONSUL_WEIGHT_KEY);
+
+	/** ZooKeeper's key for the status, which {@link EntryDetails} use too. */
+	static final String STATUS_KEY = "instance_status";
 
 	private static final int MAX_LOGGED_PER_LOOKUP = 10;
 
@@ -69,16 +71,21 @@ public final class DiscoveryInstanceSource implements InstanceSource {
 		}
 		List<TcpInstance> instances = new ArrayList<>();
 		Set<String> problems = new LinkedHashSet<>();
+		Set<String> resting = new LinkedHashSet<>();
 		for (ServiceInstance entry : entries) {
 			if (entry != null) {
-				read(entry, instances, problems);
+				read(entry, instances, problems, resting);
 			}
+		}
+		// Some are down in every deployment. It is news only when none is left.
+		if (instances.isEmpty()) {
+			problems.addAll(resting);
 		}
 		report(problems);
 		return instances;
 	}
 
-	private void read(ServiceInstance entry, List<TcpInstance> instances, Set<String> problems) {
+	private void read(ServiceInstance entry, List<TcpInstance> instances, Set<String> problems, Set<String> resting) {
 		String name = "an entry";
 		try {
 			String host = entry.getHost();
@@ -87,6 +94,7 @@ public final class DiscoveryInstanceSource implements InstanceSource {
 			Map<String, String> metadata = withoutNulls(entry.getMetadata());
 			String status = metadata.getOrDefault(STATUS_KEY, "").strip();
 			if (!status.isEmpty() && !status.equalsIgnoreCase("UP")) {
+				resting.add(Printable.text(address + " is skipped: its status is " + status));
 				return;
 			}
 			if (host == null) {

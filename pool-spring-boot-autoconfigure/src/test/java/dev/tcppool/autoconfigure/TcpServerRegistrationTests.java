@@ -1,5 +1,7 @@
 package dev.tcppool.autoconfigure;
 
+import java.lang.reflect.UndeclaredThrowableException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -8,11 +10,22 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import reactor.core.publisher.Flux;
 
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
+import org.springframework.beans.factory.aot.AotServices;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.web.context.reactive.ReactiveWebApplicationContext;
 import org.springframework.cloud.client.DefaultServiceInstance;
 import org.springframework.cloud.client.discovery.event.InstancePreRegisteredEvent;
+import org.springframework.cloud.client.serviceregistry.AbstractAutoServiceRegistration;
 import org.springframework.cloud.client.serviceregistry.AutoServiceRegistration;
 import org.springframework.cloud.client.serviceregistry.Registration;
 import org.springframework.context.ApplicationContext;
@@ -101,6 +114,59 @@ class TcpServerRegistrationTests {
 			}
 			closed.get(1, TimeUnit.MINUTES);
 		});
+	}
+
+	@Test
+	void onKubernetesTheServerWaitsForItsClientsThoughItNeverRegistered() {
+		this.server.withPropertyValues("spring.main.cloud-platform=kubernetes").run((context) -> {
+			TcpServer server = context.getBean(TcpServer.class);
+			CompletableFuture<Void> closed;
+			try (Client client = new Client(server.port())) {
+				client.call("a");
+				closed = CompletableFuture.runAsync(context::close);
+				await().during(Duration.ofMillis(500)).until(server::isRunning);
+				assertThat(client.call("b")).isEqualTo("b");
+			}
+			closed.get(1, TimeUnit.MINUTES);
+		});
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aFailedDeregistrationIsLoggedWithItsRootCause(CapturedOutput output) {
+		Registrar failing = new Registrar(this.entry) {
+			@Override
+			public void stop() {
+				super.stop();
+				throw new UndeclaredThrowableException(new ConnectException("the registry is away"));
+			}
+		};
+		this.server.withBean(Registrar.class, () -> failing).run((context) -> assertThat(context).hasNotFailed());
+		assertThat(output).contains("clients may lose calls: ConnectException: the registry is away");
+	}
+
+	@Test
+	void aPublishedPortThatIsNoNumberStopsTheStart() {
+		this.entry.getMetadata().put("tcp-port", "nine");
+		this.registered.run((context) -> assertThat(context).getFailure()
+			.hasStackTraceContaining("metadata tcp-port is not a port: 'nine'"));
+	}
+
+	@Test
+	void whatIsReachedByNameHasHints() {
+		RuntimeHints hints = new RuntimeHints();
+		new TcpServerRegistrationAutoConfiguration.Hints().registerHints(hints, getClass().getClassLoader());
+		AotServices.factories()
+			.load(RuntimeHintsRegistrar.class)
+			.stream()
+			.filter((registrar) -> registrar.getClass().getName().startsWith("dev.tcppool."))
+			.forEach((registrar) -> registrar.registerHints(hints, getClass().getClassLoader()));
+		assertThat(hints)
+			.matches(RuntimeHintsPredicates.reflection()
+				.onType(AbstractAutoServiceRegistration.class)
+				.withMemberCategory(MemberCategory.ACCESS_DECLARED_FIELDS))
+			.matches(RuntimeHintsPredicates.reflection().onType(ReactiveWebApplicationContext.class))
+			.matches(RuntimeHintsPredicates.reflection().onType(Flux.class));
 	}
 
 	static class Entry extends DefaultServiceInstance implements Registration {

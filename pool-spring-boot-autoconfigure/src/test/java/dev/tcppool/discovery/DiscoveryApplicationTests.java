@@ -1,5 +1,6 @@
 package dev.tcppool.discovery;
 
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 
 import dev.tcppool.InstanceSnapshot;
@@ -16,6 +17,7 @@ import org.springframework.cloud.client.ServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
 import org.springframework.cloud.client.discovery.composite.CompositeDiscoveryClientAutoConfiguration;
+import org.springframework.cloud.client.discovery.event.HeartbeatEvent;
 import org.springframework.cloud.client.discovery.simple.SimpleDiscoveryClientAutoConfiguration;
 import org.springframework.cloud.commons.util.InetUtils;
 import org.springframework.cloud.commons.util.InetUtilsProperties;
@@ -76,6 +78,24 @@ class DiscoveryApplicationTests {
 				assertThat(answers(context, 5)).containsOnlyKeys("9001");
 				registry.set(listing(9002));
 				await().atMost(PATIENCE).untilAsserted(() -> assertThat(answers(context, 5)).containsOnlyKeys("9002"));
+			});
+	}
+
+	@Test
+	void aHeartbeatBringsALookupOnlyWhenItsValueIsNew() throws Exception {
+		AtomicReference<Flux<ServiceInstance>> registry = new AtomicReference<>(listing(9001));
+		this.applications.with("tcp-pool.services.orders.discovery.refresh-interval: 10m")
+			.withBean(ReactiveDiscoveryClient.class, () -> new Reactive(Flux.defer(registry::get)))
+			.run((context) -> {
+				awaitUp(context, 1);
+				registry.set(Flux.concat(listing(9001), listing(9002)));
+				context.publishEvent(new HeartbeatEvent(this, 7));
+				awaitUp(context, 2);
+				registry.set(Flux.concat(listing(9001), listing(9002), listing(9003)));
+				context.publishEvent(new HeartbeatEvent(this, 7));
+				await().during(Duration.ofMillis(600)).until(() -> pool(context).instances().size() == 2);
+				context.publishEvent(new HeartbeatEvent(this, 8));
+				awaitUp(context, 3);
 			});
 	}
 

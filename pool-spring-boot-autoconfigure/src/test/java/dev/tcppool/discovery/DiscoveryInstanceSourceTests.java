@@ -130,8 +130,16 @@ class DiscoveryInstanceSourceTests {
 	@CsvSource({ "UP,1", "up,1", "'',1", "' ',1", "OUT_OF_SERVICE,0", "DOWN,0" })
 	void onlyABlankOrUpStatusPasses(String status, int listed) {
 		register("a", 80, "instance_status", status);
-		assertThat(addresses()).hasSize(listed);
+		register("b", 80);
+		assertThat(addresses()).hasSize(listed + 1);
 		assertThat(logged()).isEmpty();
+	}
+
+	@Test
+	void aStatusIsLoggedWhenItLeavesNoInstance() {
+		register("a", 80, "instance_status", "DOWN");
+		assertThat(addresses()).isEmpty();
+		assertThat(logged()).singleElement().asString().contains("a:80 is skipped: its status is DOWN");
 	}
 
 	@Test

@@ -1,0 +1,105 @@
+package dev.tcppool.autoconfigure;
+
+import java.time.Duration;
+import java.util.UUID;
+
+import com.netflix.discovery.EurekaClientConfig;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.cloud.client.serviceregistry.Registration;
+import org.springframework.cloud.commons.util.IdUtils;
+import org.springframework.cloud.netflix.eureka.EurekaInstanceConfigBean;
+import org.springframework.cloud.netflix.eureka.serviceregistry.EurekaAutoServiceRegistration;
+import org.springframework.cloud.netflix.eureka.serviceregistry.EurekaRegistration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.Environment;
+
+/**
+ * Gives a server in Eureka an id of its own and its real port, and keeps it down once it
+ * is leaving.
+ */
+final class EurekaAdapter implements RegistryAdapter, BeanPostProcessor {
+
+	private final ApplicationContext context;
+
+	private final String random = UUID.randomUUID().toString().substring(0, 8);
+
+	private volatile @Nullable EurekaRegistration registered;
+
+	EurekaAdapter(ApplicationContext context) {
+		this.context = context;
+	}
+
+	/**
+	 * Sets the id before the port is open, because a pool's first lookup starts Eureka's
+	 * client, which may register at once.
+	 */
+	@Override
+	public Object postProcessAfterInitialization(Object bean, String name) {
+		Environment environment = this.context.getEnvironment();
+		if (bean instanceof EurekaInstanceConfigBean config && WebPort.leavesIdsAlike(this.context)
+				&& environment.getProperty("tcp-pool.server.registration.enabled", Boolean.class, true)) {
+			String usual = IdUtils.getDefaultInstanceId(environment);
+			if (usual != null && usual.equals(config.getInstanceId())) {
+				String port = environment.getProperty("tcp-pool.server.port", "0");
+				config.setInstanceId(usual + ":" + (port.equals("0") ? this.random : port));
+			}
+		}
+		return bean;
+	}
+
+	/** With server.port=0, Eureka waits for a web server. */
+	@Override
+	public void join(int port) {
+		this.context.getBeanProvider(EurekaAutoServiceRegistration.class).ifAvailable((auto) -> {
+			EurekaRegistration registration = this.context.getBean(EurekaRegistration.class);
+			if (registration.getNonSecurePort() == 0) {
+				registration.setNonSecurePort(port);
+			}
+			auto.start();
+		});
+	}
+
+	@Override
+	public void complete(Registration registration, int port) {
+		if (registration instanceof EurekaRegistration eureka) {
+			this.registered = eureka;
+			if (WebPort.isAbsent(this.context)
+					&& !this.context.getEnvironment().containsProperty("eureka.instance.non-secure-port")) {
+				eureka.setNonSecurePort(port);
+			}
+		}
+	}
+
+	/**
+	 * Eureka's server and its clients each cache the list for 30 s by default. A
+	 * successor with a health check takes another 30 s to report that it is up.
+	 */
+	@Override
+	public Duration lag(Registration registration) {
+		if (registration instanceof EurekaRegistration eureka
+				&& this.context.getBean(EurekaClientConfig.class).shouldRegisterWithEureka()) {
+			return Duration.ofSeconds(hasHealthCheck(eureka) ? 90 : 60);
+		}
+		return Duration.ZERO;
+	}
+
+	/**
+	 * Deregistering only sets the status to DOWN, which a health check would turn UP
+	 * again. Registering again brings the check back.
+	 */
+	@Override
+	public void leave() {
+		EurekaRegistration registration = this.registered;
+		if (registration != null && hasHealthCheck(registration)) {
+			registration.getEurekaClient().registerHealthCheck((status) -> null);
+		}
+	}
+
+	private static boolean hasHealthCheck(EurekaRegistration registration) {
+		return registration.getHealthCheckHandler() != null
+				&& registration.getHealthCheckHandler().getIfAvailable() != null;
+	}
+
+}

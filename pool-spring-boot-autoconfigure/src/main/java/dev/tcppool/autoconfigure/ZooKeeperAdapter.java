@@ -1,0 +1,19 @@
+package dev.tcppool.autoconfigure;
+
+import org.springframework.cloud.client.serviceregistry.Registration;
+import org.springframework.cloud.zookeeper.serviceregistry.ZookeeperRegistration;
+
+/**
+ * ZooKeeper's registration has no metadata until a port is set.
+ */
+final class ZooKeeperAdapter implements RegistryAdapter {
+
+	@Override
+	public void prepare(Registration registration, int port) {
+		if (registration instanceof ZookeeperRegistration zooKeeper && zooKeeper.getPort() == 0) {
+			// Spring Cloud puts the real one in when it registers.
+			zooKeeper.setPort(0);
+		}
+	}
+
+}
