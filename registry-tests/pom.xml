@@ -18,6 +18,7 @@
 		<module>consul</module>
 		<module>eureka</module>
 		<module>kubernetes</module>
+		<module>nacos</module>
 		<module>zookeeper</module>
 	</modules>
 
@@ -42,6 +43,11 @@
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-test</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-webmvc</artifactId>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>

@@ -10,7 +10,7 @@
 	</parent>
 
 	<artifactId>registry-tests-consul</artifactId>
-	<description>Spring Cloud Consul's client against a stand-in for the agent's API</description>
+	<description>Spring Cloud Consul's client against a real agent</description>
 
 	<dependencies>
 		<dependency>
@@ -23,11 +23,6 @@
 		<dependency>
 			<groupId>org.springframework.cloud</groupId>
 			<artifactId>spring-cloud-starter-consul-discovery</artifactId>
-			<scope>test</scope>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework.boot</groupId>
-			<artifactId>spring-boot-starter-webmvc</artifactId>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>

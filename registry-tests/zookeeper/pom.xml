@@ -31,10 +31,5 @@
 			<version>5.9.0</version>
 			<scope>test</scope>
 		</dependency>
-		<dependency>
-			<groupId>org.springframework.boot</groupId>
-			<artifactId>spring-boot-starter-webmvc</artifactId>
-			<scope>test</scope>
-		</dependency>
 	</dependencies>
 </project>

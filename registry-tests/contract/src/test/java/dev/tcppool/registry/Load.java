@@ -30,15 +30,22 @@ final class Load implements AutoCloseable {
 
 	private final AtomicLong sequence = new AtomicLong();
 
+	private final String prefix;
+
 	Load(PooledTcpTemplate template) {
+		this(template, "");
+	}
+
+	Load(PooledTcpTemplate template, String prefix) {
+		this.prefix = prefix;
 		for (int i = 0; i < CALLERS; i++) {
-			this.callers.scheduleWithFixedDelay(() -> call(template), 0, 2, TimeUnit.MILLISECONDS);
+			this.callers.scheduleWithFixedDelay(() -> call(template), 0, 10, TimeUnit.MILLISECONDS);
 		}
 	}
 
 	private void call(PooledTcpTemplate template) {
 		try {
-			String request = Long.toString(this.sequence.incrementAndGet());
+			String request = this.prefix + this.sequence.incrementAndGet();
 			String[] reply = template.sendAndReceive(request).split(" ");
 			assertThat(reply[1]).isEqualTo(request);
 			this.answers.merge(reply[0], 1, Integer::sum);
@@ -52,7 +59,7 @@ final class Load implements AutoCloseable {
 	void awaitAnswersFrom(String... servers) {
 		for (String server : servers) {
 			int before = this.answers.getOrDefault(server, 0);
-			await("answers from " + server).atMost(RegistryContract.PATIENCE)
+			await("answers from " + server).atMost(RegistryFixture.PATIENCE)
 				.until(() -> this.answers.getOrDefault(server, 0) > before + 20);
 		}
 	}
@@ -61,7 +68,9 @@ final class Load implements AutoCloseable {
 	public void close() throws InterruptedException {
 		this.callers.shutdown();
 		assertThat(this.callers.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
-		assertThat(this.failures).as("failures among %s calls", this.sequence).isEmpty();
+		assertThat(this.failures.stream().limit(5))
+			.as("%s failures among %s calls", this.failures.size(), this.sequence)
+			.isEmpty();
 	}
 
 }

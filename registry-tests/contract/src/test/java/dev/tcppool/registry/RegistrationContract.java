@@ -1,20 +1,33 @@
 package dev.tcppool.registry;
 
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-import dev.tcppool.server.TcpHandler;
+import dev.tcppool.NoInstanceAvailableException;
+import dev.tcppool.TcpPools;
+import dev.tcppool.actuate.TcpPoolHealthContributor;
+import dev.tcppool.server.TcpServer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
 /**
@@ -25,10 +38,12 @@ import static org.awaitility.Awaitility.await;
  */
 public abstract class RegistrationContract<R extends Registry> extends RegistryContract<R> {
 
-	/**
-	 * The properties with which an application registers itself as 127.0.0.1.
-	 */
-	protected abstract Map<String, Object> serverProperties(String instanceId);
+	/** Points a server at the registry through a port. */
+	private Map<String, Object> through(int port) {
+		Map<String, Object> properties = new HashMap<>(this.registry.clientProperties(port));
+		properties.putAll(this.registry.serverProperties());
+		return properties;
+	}
 
 	@Test
 	void weightsInMetadataSetTheSharesAndABadEntryIsLeftOut() throws Exception {
@@ -42,45 +57,89 @@ public abstract class RegistrationContract<R extends Registry> extends RegistryC
 		assertThat(Collections.frequency(answers, "light")).isBetween(98, 102);
 	}
 
-	@Test
-	void webApplicationsAreFoundWithNoPortConfiguredAndRestartWithoutFailingACall() throws Exception {
-		// At the pool's default interval, for which the server's default notice is made.
-		restartOneByOne(WebApplicationType.SERVLET, "5s");
-	}
-
-	@Test
-	void applicationsWithoutAWebServerAreFoundAndRestartWithoutFailingACall() throws Exception {
-		restartOneByOne(WebApplicationType.NONE, "200ms");
-	}
-
-	private void restartOneByOne(WebApplicationType type, String refreshInterval) throws Exception {
-		List<ConfigurableApplicationContext> servers = new ArrayList<>();
-		for (int i = 0; i < 2; i++) {
-			servers.add(startServer("old-" + i, type));
-		}
-		startClient(Map.of("tcp-pool.services.orders.discovery.refresh-interval", refreshInterval));
-		await().atMost(PATIENCE).until(() -> pool().usable());
+	@ParameterizedTest
+	@EnumSource(names = { "NONE", "SERVLET" })
+	void twoServersOnOneHostAreBothListedAndOneLeavesWithoutTheOther(WebApplicationType type) throws Exception {
+		// Without a web server nobody sets server.port, and Spring Cloud assumes 8080.
+		Map<String, Object> port = Map.of("server.port", (type == WebApplicationType.NONE) ? 8080 : 0);
+		ConfigurableApplicationContext first = startServer("first", type, port);
+		ConfigurableApplicationContext second = startServer("second", type, port);
+		startClient(Map.of());
+		awaitInstances(address(first), address(second));
 		try (Load load = new Load(template())) {
-			load.awaitAnswersFrom("old-0", "old-1");
-			for (int i = 0; i < 2; i++) {
-				servers.get(i).close();
-				startServer("new-" + i, type);
-				load.awaitAnswersFrom("new-" + i);
-			}
-			await().atMost(PATIENCE).untilAsserted(() -> assertThat(pool().instances()).hasSize(2));
+			load.awaitAnswersFrom("first", "second");
+			first.close();
+			awaitInstances(address(second));
+			assertThat(pool().discovery().problem()).isNull();
+		}
+		assertThat(listedPorts()).containsExactly(second.getEnvironment()
+			.getProperty((type == WebApplicationType.NONE) ? "local.tcp.port" : "local.server.port", Integer.class));
+	}
+
+	@Test
+	void aWebApplicationWithAPoolAndNoServerIsListedOnItsRealPort() {
+		Map<String, Object> properties = through(this.registry.port());
+		properties.put("spring.application.name", Registry.SERVICE);
+		properties.put("tcp-pool.services.billing.service-id", "billing");
+		ConfigurableApplicationContext application = closeLater(application(properties).web(WebApplicationType.SERVLET)
+			.initializers((GenericApplicationContext context) -> context.registerBean(SmartInitializingSingleton.class,
+					() -> () -> assertThatExceptionOfType(NoInstanceAvailableException.class)
+						.isThrownBy(() -> context.getBean(TcpPools.class)
+							.get("billing")
+							.withTimeout(PATIENCE)
+							.sendAndReceive("?"))))
+			.run());
+		startClient(Map.of());
+		int port = application.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+		await().atMost(PATIENCE).untilAsserted(() -> assertThat(listedPorts()).containsExactly(port));
+	}
+
+	@Test
+	void aRegistryThatIsSilentAtShutdownHoldsTheServerUpOnlyBriefly() throws Exception {
+		ConfigurableApplicationContext application = startServer("first", WebApplicationType.NONE,
+				through(this.relay.port()));
+		TcpServer server = application.getBean(TcpServer.class);
+		this.relay.silence();
+		CompletableFuture<Void> closed = CompletableFuture.runAsync(application::close);
+		try {
+			await().atMost(Duration.ofSeconds(8)).until(() -> !server.isRunning());
+		}
+		finally {
+			this.relay.cut();
+			closed.get(2, TimeUnit.MINUTES);
 		}
 	}
 
-	private ConfigurableApplicationContext startServer(String name, WebApplicationType type) {
-		Map<String, Object> properties = new HashMap<>(this.registry.clientProperties(this.registry.port()));
-		properties.putAll(serverProperties(name));
-		properties.put("spring.application.name", Registry.SERVICE);
-		properties.put("tcp-pool.server.address", "127.0.0.1");
-		properties.put("tcp-pool.server.port", 0);
-		return closeLater(application(properties).web(type)
-			.initializers(
-					(GenericApplicationContext context) -> context.registerBean(TcpHandler.class, () -> handler(name)))
-			.run());
+	@Test
+	void aWebApplicationIsListedAgainAfterAPause() {
+		ConfigurableApplicationContext first = startServer("first", WebApplicationType.SERVLET, Map.of());
+		startClient(Map.of("tcp-pool.services.orders.discovery.empty-grace", "0"));
+		awaitInstances(address(first));
+		first.pause();
+		awaitInstances();
+		first.restart();
+		awaitInstances(address(first));
+	}
+
+	/** Gives the health that a server reports for a service that has no instance. */
+	protected Status healthOfADeadService(WebApplicationType type, Map<String, Object> extra) {
+		Map<String, Object> properties = new HashMap<>(extra);
+		properties.put("tcp-pool.services.billing.service-id", "billing");
+		try (ConfigurableApplicationContext server = startServer("first", type, properties)) {
+			await().atMost(PATIENCE)
+				.until(() -> server.getBean(TcpPools.class).pool("billing").snapshot().discovery().age() != null);
+			return ((HealthIndicator) server.getBean(TcpPoolHealthContributor.class).getContributor("billing")).health()
+				.getStatus();
+		}
+	}
+
+	/** Gives the ports that the client's other users of discovery see. */
+	protected List<Integer> listedPorts() {
+		return this.client.getBean(DiscoveryClient.class)
+			.getInstances(Registry.SERVICE)
+			.stream()
+			.map(ServiceInstance::getPort)
+			.toList();
 	}
 
 }

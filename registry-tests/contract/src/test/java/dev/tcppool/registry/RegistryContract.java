@@ -1,30 +1,21 @@
 package dev.tcppool.registry;
 
 import java.net.InetSocketAddress;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
-import dev.tcppool.InstanceSnapshot;
+import dev.tcppool.InstanceSnapshot.State;
 import dev.tcppool.PoolSnapshot;
-import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpPools;
 import dev.tcppool.server.TcpHandler;
 import dev.tcppool.server.TcpServer;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import io.netty.util.NetUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.StandardEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -35,41 +26,7 @@ import static org.awaitility.Awaitility.await;
  *
  * @param <R> the registry
  */
-public abstract class RegistryContract<R extends Registry> {
-
-	static final Duration PATIENCE = Duration.ofSeconds(90);
-
-	private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-
-	protected R registry;
-
-	private Relay relay;
-
-	private ConfigurableApplicationContext client;
-
-	protected abstract R startRegistry() throws Exception;
-
-	/** Says where the next server listens. */
-	protected InetSocketAddress nextAddress() {
-		return new InetSocketAddress("127.0.0.1", 0);
-	}
-
-	@BeforeEach
-	void start() throws Exception {
-		this.registry = closeLater(startRegistry());
-		this.relay = closeLater(new Relay(this.registry.port()));
-	}
-
-	@AfterEach
-	void stop() throws Exception {
-		// First, because a server that stops waits for its clients to leave.
-		if (this.client != null) {
-			this.client.close();
-		}
-		while (!this.resources.isEmpty()) {
-			this.resources.pop().close();
-		}
-	}
+public abstract class RegistryContract<R extends Registry> extends RegistryFixture<R> {
 
 	@Test
 	void callsFollowInstancesThatJoinAndLeave() throws Exception {
@@ -109,80 +66,80 @@ public abstract class RegistryContract<R extends Registry> {
 		return discovery.problem() != null;
 	}
 
-	protected InetSocketAddress join(String name, Map<String, String> metadata) throws Exception {
-		InetSocketAddress wanted = nextAddress();
-		TcpServer server = closeLater(
-				TcpServer.builder(handler(name)).address(wanted.getAddress()).port(wanted.getPort()).build())
-			.start();
-		InetSocketAddress address = new InetSocketAddress(wanted.getAddress(), server.port());
-		this.registry.register(address, metadata);
-		return address;
+	@Test
+	@Timeout(1200)
+	void twoServicesThatCallEachOtherComeUpSurviveAnOutageAndRestartUnderLoad() throws Exception {
+		ConfigurableApplicationContext orders = startPartner("orders", "orders-1", "billing");
+		ConfigurableApplicationContext billing = startPartner("billing", "billing-0", "orders");
+		// The default interval, which the fixture shortens for the other tests.
+		startClient(Map.of("tcp-pool.services.orders.discovery.refresh-interval", "5s",
+				"tcp-pool.services.billing.service-id", "billing"));
+		awaitUsable(orders, "billing");
+		awaitUsable(billing, "orders");
+		awaitUsable(this.client, "orders");
+
+		// As in a crash, the port closes with no notice.
+		billing.getBean(TcpServer.class).stop();
+		stop(billing);
+		await().atMost(PATIENCE).until(() -> !pool(orders, "billing").usable());
+		await().during(this.registry.delistingTime())
+			.atMost(PATIENCE.plus(this.registry.delistingTime()))
+			.failFast("orders was delisted", () -> pool().discovery().problem() != null || !pool().usable())
+			.until(() -> answers(1).equals(List.of("orders-1")));
+
+		List<ConfigurableApplicationContext> old = List.of(orders, startPartner("billing", "billing-1", "orders"),
+				startPartner("orders", "orders-2", "billing"), startPartner("billing", "billing-2", "orders"));
+		old.forEach((server) -> awaitUsable(server, partnerOf(server)));
+		awaitUsable(this.client, "billing");
+		TcpPools pools = this.client.getBean(TcpPools.class);
+		try (Load first = new Load(pools.get("orders"), "pass-on-");
+				Load second = new Load(pools.get("billing"), "pass-on-")) {
+			first.awaitAnswersFrom("orders-1", "orders-2");
+			second.awaitAnswersFrom("billing-1", "billing-2");
+			// Each goes as soon as the one before has started, whoever has noticed.
+			for (int i = 0; i < old.size(); i++) {
+				String service = old.get(i).getEnvironment().getProperty("spring.application.name");
+				String partner = partnerOf(old.get(i));
+				String address = NetUtil.toSocketAddressString(address(old.get(i)));
+				stop(old.get(i));
+				// A call that crosses the close is rare, so look at the cause too.
+				assertThat(pool(this.client, service).instances()).as("the client's list when %s had stopped", address)
+					.noneMatch((instance) -> instance.address().equals(address) && instance.state() != State.DRAINING);
+				startPartner(service, "new-" + i, partner);
+			}
+			first.awaitAnswersFrom("new-0", "new-2");
+			second.awaitAnswersFrom("new-1", "new-3");
+		}
 	}
 
-	static TcpHandler handler(String name) {
-		return TcpHandler.text((request) -> name + " " + request);
+	/** Starts a web application that asks its partner before it answers some calls. */
+	private ConfigurableApplicationContext startPartner(String service, String name, String partner) {
+		return startServer(service, WebApplicationType.SERVLET,
+				Map.of("tcp-pool.services." + partner + ".service-id", partner),
+				(context) -> TcpHandler.text((request) -> {
+					if (request.startsWith("pass-on-")) {
+						assertThat(context.getBean(TcpPools.class).get(partner).sendAndReceive("?")).endsWith(" ?");
+					}
+					return name + " " + request;
+				}));
 	}
 
-	protected void startClient(Map<String, Object> extra) {
-		Map<String, Object> properties = new HashMap<>(this.registry.clientProperties(this.relay.port()));
-		properties.put("spring.application.name", "client");
-		properties.put("spring.cloud.service-registry.auto-registration.enabled", false);
-		properties.put("tcp-pool.services.orders.discovery.refresh-interval", "200ms");
-		properties.putAll(extra);
-		this.client = closeLater(application(properties).web(WebApplicationType.NONE).run());
+	private void stop(ConfigurableApplicationContext server) {
+		this.registry.stopping(server);
+		server.close();
 	}
 
-	static SpringApplicationBuilder application(Map<String, Object> properties) {
-		return new SpringApplicationBuilder(Application.class).environment(environment(properties));
+	private static String partnerOf(ApplicationContext server) {
+		return server.getBean(TcpPools.class).names().iterator().next();
 	}
 
-	/**
-	 * Makes an environment without the machine's variables, which could name a real
-	 * registry.
-	 */
-	public static StandardEnvironment environment(Map<String, Object> properties) {
-		var environment = new StandardEnvironment();
-		var sources = environment.getPropertySources();
-		sources.remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
-		sources.addFirst(new MapPropertySource("loopback", Map.of("server.address", "127.0.0.1", "server.port", 0,
-				"spring.main.banner-mode", "off", "spring.cloud.inetutils.ignored-interfaces", ".*")));
-		sources.addFirst(new MapPropertySource("test", properties));
-		return environment;
+	private static void awaitUsable(ApplicationContext application, String service) {
+		await(application.getId() + " reaches " + service).atMost(PATIENCE)
+			.until(() -> pool(application, service).usable());
 	}
 
-	protected void awaitInstances(InetSocketAddress... servers) {
-		List<String> expected = Stream.of(servers)
-			.map((server) -> server.getAddress().getHostAddress() + ":" + server.getPort() + " UP")
-			.toList();
-		await().atMost(PATIENCE)
-			.untilAsserted(() -> assertThat(pool().instances())
-				.extracting((InstanceSnapshot instance) -> instance.address() + " " + instance.state())
-				.containsExactlyInAnyOrderElementsOf(expected));
-	}
-
-	/**
-	 * Makes calls one after another, and gives the names of the servers that answered.
-	 */
-	protected List<String> answers(int calls) {
-		return Stream.generate(() -> template().sendAndReceive("?").split(" ")[0]).limit(calls).toList();
-	}
-
-	protected PooledTcpTemplate template() {
-		return this.client.getBean(PooledTcpTemplate.class);
-	}
-
-	protected PoolSnapshot pool() {
-		return this.client.getBean(TcpPools.class).pool(Registry.SERVICE).snapshot();
-	}
-
-	<T extends AutoCloseable> T closeLater(T resource) {
-		this.resources.push(resource);
-		return resource;
-	}
-
-	@EnableAutoConfiguration
-	static class Application {
-
+	private static PoolSnapshot pool(ApplicationContext application, String service) {
+		return application.getBean(TcpPools.class).pool(service).snapshot();
 	}
 
 }

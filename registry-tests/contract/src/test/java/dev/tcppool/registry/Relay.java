@@ -26,6 +26,8 @@ final class Relay implements AutoCloseable {
 
 	private boolean cut;
 
+	private volatile boolean silent;
+
 	Relay(int targetPort) throws IOException {
 		this.threads.submit(() -> {
 			while (true) {
@@ -50,7 +52,11 @@ final class Relay implements AutoCloseable {
 		this.sockets.add(from);
 		this.threads.submit(() -> {
 			try (from; to) {
-				return from.getInputStream().transferTo(to.getOutputStream());
+				byte[] buffer = new byte[8192];
+				for (int size; (size = from.getInputStream().read(buffer)) >= 0;) {
+					to.getOutputStream().write(buffer, 0, this.silent ? 0 : size);
+				}
+				return null;
 			}
 			finally {
 				this.sockets.remove(from);
@@ -71,6 +77,11 @@ final class Relay implements AutoCloseable {
 		for (Socket socket : this.sockets) {
 			socket.close();
 		}
+	}
+
+	/** Keeps the connections, and drops what they carry. */
+	void silence() {
+		this.silent = true;
 	}
 
 	synchronized void repair() {

@@ -6,14 +6,19 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 import io.fabric8.kubernetes.api.model.EndpointAddress;
 import io.fabric8.kubernetes.api.model.EndpointAddressBuilder;
 import io.fabric8.kubernetes.api.model.EndpointPortBuilder;
 import io.fabric8.kubernetes.api.model.EndpointSubsetBuilder;
 import io.fabric8.kubernetes.api.model.EndpointsBuilder;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
@@ -25,8 +30,11 @@ import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
 
+import org.springframework.context.ApplicationContext;
+import org.springframework.web.client.RestClient;
+
 /**
- * Fabric8's in-memory API server, holding one Service with the ports http and tcp.
+ * Fabric8's in-memory API server, holding Services with the ports http and tcp.
  */
 final class KubernetesStandIn implements Registry {
 
@@ -48,7 +56,11 @@ final class KubernetesStandIn implements Registry {
 
 	private final KubernetesClient admin;
 
-	private final Map<InetSocketAddress, Boolean> readiness = new LinkedHashMap<>();
+	private final Map<String, Map<InetSocketAddress, Boolean>> readiness = new HashMap<>();
+
+	private final ScheduledExecutorService kubelet = Executors.newSingleThreadScheduledExecutor();
+
+	private final Map<ApplicationContext, Runnable> deletions = new HashMap<>();
 
 	KubernetesStandIn() {
 		this.server.init(InetAddress.getLoopbackAddress(), 0);
@@ -56,7 +68,7 @@ final class KubernetesStandIn implements Registry {
 		this.admin = new KubernetesClientBuilder()
 			.withConfig(new ConfigBuilder(Config.empty()).withMasterUrl(url(port())).build())
 			.build();
-		annotate(Map.of());
+		annotate(SERVICE, Map.of());
 	}
 
 	private static String url(int port) {
@@ -74,27 +86,68 @@ final class KubernetesStandIn implements Registry {
 				url(port), "spring.cloud.kubernetes.client.namespace", NAMESPACE);
 	}
 
-	/** The metadata goes on the Service: the client reports none of a single pod. */
+	/** The metadata goes on the Service. */
 	@Override
 	public void register(InetSocketAddress server, Map<String, String> metadata) {
-		annotate(metadata);
-		setReady(server, true);
+		annotate(SERVICE, metadata);
+		setReady(SERVICE, server, true);
 	}
 
 	@Override
 	public void deregister(InetSocketAddress server) {
-		this.readiness.remove(server);
-		publishEndpoints(server.getPort());
+		setReady(SERVICE, server, null);
 	}
 
-	void setReady(InetSocketAddress server, boolean ready) {
-		this.readiness.put(server, ready);
-		publishEndpoints(server.getPort());
+	/** Plays the kubelet, which asks the application's readiness probe. */
+	@Override
+	public void started(ApplicationContext server) {
+		String service = server.getEnvironment().getProperty("spring.application.name");
+		InetSocketAddress pod = RegistryFixture.address(server);
+		RestClient probe = RestClient
+			.create(url(server.getEnvironment().getProperty("local.server.port", Integer.class)));
+		annotate(service, Map.of());
+		Future<?> probing = this.kubelet.scheduleWithFixedDelay(
+				() -> setReady(service, pod,
+						probe.get()
+							.uri("/actuator/health/readiness")
+							.exchange((request, response) -> response.getStatusCode().is2xxSuccessful())),
+				0, 1, TimeUnit.SECONDS);
+		this.deletions.put(server, () -> {
+			probing.cancel(false);
+			// A pod gets its signal while the news of its deletion is still on the way.
+			this.kubelet.schedule(() -> setReady(service, pod, null), 1, TimeUnit.SECONDS);
+		});
 	}
 
-	private void annotate(Map<String, String> annotations) {
+	@Override
+	public void stopping(ApplicationContext server) {
+		this.deletions.get(server).run();
+	}
+
+	void label(InetSocketAddress server, Map<String, String> labels) {
+		this.admin.resource(new PodBuilder().withMetadata(meta(podName(server)).withLabels(labels).build()).build())
+			.createOr(NonDeletingOperation::update);
+	}
+
+	/** Null takes the pod out of the Endpoints. */
+	synchronized void setReady(String service, InetSocketAddress server, Boolean ready) {
+		Map<InetSocketAddress, Boolean> pods = this.readiness.computeIfAbsent(service, (name) -> new LinkedHashMap<>());
+		if (Objects.equals(pods.get(server), ready)) {
+			return;
+		}
+		pods.compute(server, (key, old) -> ready);
+		var subset = new EndpointSubsetBuilder().withAddresses(addresses(pods, true))
+			.withNotReadyAddresses(addresses(pods, false))
+			.withPorts(new EndpointPortBuilder().withName("http").withPort(HTTP_PORT).build(),
+					new EndpointPortBuilder().withName("tcp").withPort(server.getPort()).build());
 		this.admin
-			.resource(new ServiceBuilder().withMetadata(meta(annotations))
+			.resource(new EndpointsBuilder().withMetadata(meta(service).build()).withSubsets(subset.build()).build())
+			.createOr(NonDeletingOperation::update);
+	}
+
+	private void annotate(String service, Map<String, String> annotations) {
+		this.admin
+			.resource(new ServiceBuilder().withMetadata(meta(service).withAnnotations(annotations).build())
 				.withNewSpec()
 				.withType("ClusterIP")
 				.endSpec()
@@ -102,29 +155,30 @@ final class KubernetesStandIn implements Registry {
 			.createOr(NonDeletingOperation::update);
 	}
 
-	private void publishEndpoints(int tcpPort) {
-		var subset = new EndpointSubsetBuilder().withAddresses(addresses(true))
-			.withNotReadyAddresses(addresses(false))
-			.withPorts(new EndpointPortBuilder().withName("http").withPort(HTTP_PORT).build(),
-					new EndpointPortBuilder().withName("tcp").withPort(tcpPort).build());
-		this.admin.resource(new EndpointsBuilder().withMetadata(meta(Map.of())).withSubsets(subset.build()).build())
-			.createOr(NonDeletingOperation::update);
-	}
-
-	private List<EndpointAddress> addresses(boolean ready) {
-		return this.readiness.keySet()
+	private static List<EndpointAddress> addresses(Map<InetSocketAddress, Boolean> pods, boolean ready) {
+		return pods.keySet()
 			.stream()
-			.filter((server) -> this.readiness.get(server) == ready)
-			.map((server) -> new EndpointAddressBuilder().withIp(server.getHostString()).build())
+			.filter((server) -> pods.get(server) == ready)
+			.map((server) -> new EndpointAddressBuilder().withIp(server.getHostString())
+				.withNewTargetRef()
+				.withKind("Pod")
+				.withName(podName(server))
+				.endTargetRef()
+				.build())
 			.toList();
 	}
 
-	private static ObjectMeta meta(Map<String, String> annotations) {
-		return new ObjectMetaBuilder().withName(SERVICE).withNamespace(NAMESPACE).withAnnotations(annotations).build();
+	private static String podName(InetSocketAddress server) {
+		return "pod-" + server.getHostString().replace('.', '-');
+	}
+
+	private static ObjectMetaBuilder meta(String name) {
+		return new ObjectMetaBuilder().withName(name).withNamespace(NAMESPACE);
 	}
 
 	@Override
 	public void close() {
+		this.kubelet.shutdownNow();
 		this.admin.close();
 		this.server.destroy();
 	}

@@ -1,5 +1,6 @@
 package dev.tcppool.registry;
 
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 
@@ -19,7 +20,8 @@ class KubernetesTests extends RegistryContract<KubernetesStandIn> {
 	private int port;
 
 	@Override
-	protected KubernetesStandIn startRegistry() {
+	protected KubernetesStandIn startRegistry() throws IOException {
+		this.port = Registry.freePort();
 		return new KubernetesStandIn();
 	}
 
@@ -27,13 +29,6 @@ class KubernetesTests extends RegistryContract<KubernetesStandIn> {
 	@Override
 	protected InetSocketAddress nextAddress() {
 		return new InetSocketAddress("127.0.8." + ++this.pods, this.port);
-	}
-
-	@Override
-	protected InetSocketAddress join(String name, Map<String, String> metadata) throws Exception {
-		InetSocketAddress address = super.join(name, metadata);
-		this.port = address.getPort();
-		return address;
 	}
 
 	@Override
@@ -47,7 +42,7 @@ class KubernetesTests extends RegistryContract<KubernetesStandIn> {
 		InetSocketAddress second = join("second", Map.of());
 		startClient(Map.of());
 		awaitInstances(first, second);
-		this.registry.setReady(first, false);
+		this.registry.setReady(Registry.SERVICE, first, false);
 		awaitInstances(second);
 	}
 
@@ -58,6 +53,18 @@ class KubernetesTests extends RegistryContract<KubernetesStandIn> {
 		startClient(Map.of());
 		awaitInstances(first, second);
 		assertThat(pool().instances()).extracting(InstanceSnapshot::weight).containsExactly(2.5, 2.5);
+	}
+
+	@Test
+	void withPodLabelsEachPodHasItsOwnZone() throws Exception {
+		InetSocketAddress east = join("east", Map.of());
+		InetSocketAddress west = join("west", Map.of());
+		this.registry.label(east, Map.of("zone", "east"));
+		this.registry.label(west, Map.of("zone", "west"));
+		startClient(Map.of("spring.cloud.kubernetes.discovery.metadata.add-pod-labels", true,
+				"tcp-pool.services.orders.zone", "west"));
+		awaitInstances(east, west);
+		assertThat(answers(40)).containsOnly("west");
 	}
 
 }

@@ -44,6 +44,12 @@ final class ZooKeeperRegistry implements Registry {
 				"spring.cloud.zookeeper.max-retries", 1, "spring.cloud.zookeeper.connection-timeout", "2s");
 	}
 
+	/** A server keeps Curator's default patience. */
+	@Override
+	public Map<String, Object> serverProperties() {
+		return Map.of("spring.cloud.zookeeper.max-retries", 10, "spring.cloud.zookeeper.connection-timeout", "15s");
+	}
+
 	@Override
 	public void register(InetSocketAddress server, Map<String, String> metadata) throws Exception {
 		ServiceInstance<ZookeeperInstance> instance = ServiceInstance.<ZookeeperInstance>builder()

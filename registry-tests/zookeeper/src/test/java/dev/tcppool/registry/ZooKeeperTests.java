@@ -12,11 +12,6 @@ class ZooKeeperTests extends RegistrationContract<ZooKeeperRegistry> {
 		return new ZooKeeperRegistry();
 	}
 
-	@Override
-	protected Map<String, Object> serverProperties(String instanceId) {
-		return Map.of("spring.cloud.zookeeper.discovery.instance-id", instanceId);
-	}
-
 	@Test
 	void anInstanceThatIsListedAsOutOfServiceIsLeft() throws Exception {
 		InetSocketAddress first = join("first", Map.of("instance_status", "UP"));
