@@ -22,6 +22,11 @@ final class Exchanges implements Runnable {
 	 */
 	static final long RAMP_STEP = TimeUnit.MILLISECONDS.toNanos(50);
 
+	/**
+	 * The doubling ends at one request for so much memory, and each step then adds one.
+	 */
+	private static final long RAMP_BYTES = 4 * 1024 * 1024;
+
 	/** After this time a worker lets other connections have their turn. */
 	private static final long TURN = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -158,8 +163,12 @@ final class Exchanges implements Runnable {
 	}
 
 	private long rampLimit() {
-		return this.replyMemory.knowsReplySize() ? Long.MAX_VALUE
-				: 2L << Math.min((System.nanoTime() - this.rampStartedAt) / RAMP_STEP, Integer.SIZE);
+		if (this.replyMemory.knowsReplySize()) {
+			return Long.MAX_VALUE;
+		}
+		long steps = (System.nanoTime() - this.rampStartedAt) / RAMP_STEP;
+		long doubled = 2L << Math.min(steps, Integer.SIZE);
+		return Math.min(doubled, 2 + steps + this.settings.limits().bufferedSize() / RAMP_BYTES);
 	}
 
 	/**

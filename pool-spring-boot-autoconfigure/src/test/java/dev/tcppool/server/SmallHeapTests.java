@@ -86,14 +86,14 @@ class SmallHeapTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "4, 1000000, false, 1", "4, 1000000, true, 1", "4, 10000000, true, 4", "40, 1000000, true, 40",
-			"400, 1000000, false, 40", "20, 10000000, false, 4" })
+	@CsvSource({ "4, 1000000, false, 1", "4, 1000000, true, 1", "4, 1000000, true, 4", "4, 10000000, true, 4",
+			"40, 1000000, true, 4", "400, 1000000, false, 40", "20, 10000000, false, 4" })
 	void clientsThatNeverReadHoldLittleAndOthersAreServed(int deaf, int size, boolean byId, int atOnce)
 			throws Exception {
 		start(byId);
 		ByteBuffer calls = ByteBuffer.allocate(1000 * 12);
 		while (calls.hasRemaining()) {
-			calls.put(request(8, 20, size));
+			calls.put(request(8, (size > 1_000_000) ? 20 : 400, size));
 		}
 		Client regular = connect();
 		assertThat(regular.write(request(8, 0, 1)).receiveBytes()).hasSize(1);
