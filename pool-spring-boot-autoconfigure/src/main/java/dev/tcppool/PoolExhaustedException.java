@@ -3,7 +3,7 @@ package dev.tcppool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The wait queue is full.
+ * The wait queue is full, or requests take all of {@code pool.max-pending-size}.
  */
 public class PoolExhaustedException extends TcpPoolException {
 

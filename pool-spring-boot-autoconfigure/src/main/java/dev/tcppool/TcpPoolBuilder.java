@@ -165,7 +165,7 @@ public interface TcpPoolBuilder {
 	TcpPoolBuilder onPush(Predicate<byte[]> test, PushListener listener);
 
 	/**
-	 * Sets who gets the replies that no call waits for any more, in the shared modes.
+	 * Sets who gets the replies that no call waits for any more.
 	 * @param listener gets the payload and the instance's address, off the I/O threads
 	 * @return this builder
 	 */

@@ -42,7 +42,7 @@ class MemoryTests extends AbstractPoolTests {
 	@ValueSource(booleans = { false, true })
 	void aFloodForASlowListenerIsSlowedDownAndNothingIsLost(boolean pushes) {
 		ScriptedServer server = server(this::flood);
-		TcpPool pool = pool(Mode.MULTIPLEXED, (settings) -> {
+		pool(Mode.MULTIPLEXED, (settings) -> {
 			settings.onLateReply((frame, from) -> hear());
 			settings.onPush((frame) -> pushes, (frame, from) -> hear());
 		}, server);
@@ -56,7 +56,7 @@ class MemoryTests extends AbstractPoolTests {
 	@Tag("slow")
 	void aPauseOfOurOwnIsNotHeldAgainstTheServer() {
 		ScriptedServer server = server(this::flood);
-		TcpPool pool = pool(Mode.PIPELINED,
+		pool(Mode.PIPELINED,
 				(settings) -> settings.heartbeatRequest(bytes("ping"))
 					.heartbeatInterval(millis(20))
 					.heartbeatTimeout(Duration.ofSeconds(2))

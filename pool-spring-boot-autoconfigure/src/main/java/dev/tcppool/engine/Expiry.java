@@ -43,6 +43,23 @@ final class Expiry {
 	}
 
 	/**
+	 * How long a half-closed connection waits for a silent server.
+	 */
+	long lingerTime() {
+		return Math.max(this.connection.outbox.hasUnreadSends() ? this.engine.limits.drainTimeout : 0,
+				Shutdown.CLOSING_TIME);
+	}
+
+	/**
+	 * When that wait ends. A server that answers is still working through the messages.
+	 */
+	long lingerEnd() {
+		Connection connection = this.connection;
+		return lingerTime() + Math.max(connection.pause.lastAt(),
+				connection.outbox.hasUnreadSends() ? connection.replies.lastAnswerAt() : 0);
+	}
+
+	/**
 	 * When it is to close if it has no calls. Late replies and answers to pushes get
 	 * {@code drain-timeout} first.
 	 * @param retiredAt never, if it still takes calls

@@ -6,7 +6,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.Conversation;
-import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.Link;
 import dev.tcppool.transport.Printable;
 
@@ -45,9 +44,6 @@ final class Lifecycle implements Link.Listener {
 	private boolean replaced;
 
 	private boolean failed;
-
-	/** When to give up on a server that does not read the answers to its pushes. */
-	private long answersDueAt = Limits.NEVER;
 
 	private @Nullable Talk talk;
 
@@ -188,21 +184,7 @@ final class Lifecycle implements Link.Listener {
 	@Override
 	public void writable() {
 		this.engine.requestTurn();
-		if (this.answersDueAt != Limits.NEVER) {
-			this.engine.enter();
-			this.answersDueAt = Limits.NEVER;
-			this.connection.pause.set(Pause.Reason.ANSWERS, false);
-		}
-	}
-
-	/**
-	 * Stops reading pushes until the server has read the answers to those before.
-	 * @param tooMany whether no more answers can be held
-	 */
-	void answersAreStuck(boolean tooMany) {
-		this.connection.pause.set(Pause.Reason.ANSWERS, true);
-		this.answersDueAt = Math.min(this.answersDueAt, this.engine.now + (tooMany ? 0 : this.engine.limits.timeout));
-		review();
+		this.connection.replies.writable();
 	}
 
 	@Override
@@ -231,7 +213,7 @@ final class Lifecycle implements Link.Listener {
 	 */
 	void review() {
 		if (this.phase == Phase.LINGERING) {
-			this.phaseEnd = Math.max(this.phaseEnd, lingerEnd());
+			this.phaseEnd = Math.max(this.phaseEnd, this.expiry.lingerEnd());
 		}
 		if (this.phase == Phase.READY) {
 			long next = reviewReady();
@@ -254,7 +236,8 @@ final class Lifecycle implements Link.Listener {
 					ready();
 				}
 				case FAREWELL -> hangUp();
-				default -> close("it neither closed the connection nor answered for " + Range.show(lingerTime()));
+				default ->
+					close("it neither closed the connection nor answered for " + Range.show(this.expiry.lingerTime()));
 			}
 		}
 	}
@@ -265,7 +248,8 @@ final class Lifecycle implements Link.Listener {
 		if (now >= this.readyAt + PROOF) {
 			prove();
 		}
-		if (now >= this.answersDueAt) {
+		long answersDueAt = connection.replies.answersDueAt();
+		if (now >= answersDueAt) {
 			abort(Trouble.lost("the server pushes but does not read the answers"));
 			return Limits.NEVER;
 		}
@@ -284,7 +268,7 @@ final class Lifecycle implements Link.Listener {
 			}
 			return Limits.NEVER;
 		}
-		next = Math.min(Math.min(next, Math.min(end, this.answersDueAt)),
+		next = Math.min(Math.min(next, Math.min(end, answersDueAt)),
 				this.attempt.isProven() ? Limits.NEVER : this.readyAt + PROOF);
 		return (connection.heartbeat != null) ? Math.min(next, connection.heartbeat.review(this.readyAt)) : next;
 	}
@@ -371,7 +355,7 @@ final class Lifecycle implements Link.Listener {
 	private void hangUp() {
 		if (this.linkEnd == null
 				&& (this.connection.outbox.hasUnreadSends() || this.connection.replies.mayHaveMoreForListeners())) {
-			move(Phase.LINGERING, lingerTime());
+			move(Phase.LINGERING, this.expiry.lingerTime());
 			this.connection.pause.set(Pause.Reason.ANSWERS, false);
 			endTalk();
 			this.connection.outbox.shutdown();
@@ -379,20 +363,6 @@ final class Lifecycle implements Link.Listener {
 		else {
 			close((this.linkEnd != null && this.linkEnd.cause() != null) ? this.linkEnd.text() : null);
 		}
-	}
-
-	private long lingerTime() {
-		return Math.max(this.connection.outbox.hasUnreadSends() ? this.engine.limits.drainTimeout : 0,
-				Shutdown.CLOSING_TIME);
-	}
-
-	/**
-	 * A server that answers is still working through the messages.
-	 */
-	private long lingerEnd() {
-		Connection connection = this.connection;
-		return lingerTime() + Math.max(connection.pause.lastAt(),
-				connection.outbox.hasUnreadSends() ? connection.replies.lastAnswerAt() : 0);
 	}
 
 	/**
@@ -437,6 +407,7 @@ final class Lifecycle implements Link.Listener {
 	}
 
 	/**
+	 * Closes at once.
 	 * @param why null if the server has read everything
 	 */
 	private void close(@Nullable String why) {
@@ -447,10 +418,7 @@ final class Lifecycle implements Link.Listener {
 		this.alarm.cancel();
 		this.connection.outbox.closed(why);
 		if (this.linkEnd == null) {
-			if (this.connection.pause.isFor(Pause.Reason.LISTENER)) {
-				this.engine.notifier.dropped(Drop.UNREAD_PUSHES, this.instance.address(),
-						"a connection was closed with input unread, because " + this.connection.pause.why());
-			}
+			this.connection.pause.closing();
 			move(Phase.CLOSING, Limits.NEVER);
 			this.link.close();
 		}

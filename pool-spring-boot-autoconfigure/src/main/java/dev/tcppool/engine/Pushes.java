@@ -41,6 +41,8 @@ final class Pushes {
 
 	private long stuckBytes;
 
+	private long answersDueAt = Limits.NEVER;
+
 	private int inHand;
 
 	private long lastAt = -Limits.NEVER;
@@ -61,6 +63,21 @@ final class Pushes {
 
 	boolean areComing() {
 		return hasInHand() || this.engine.now - this.lastAt < LATELY;
+	}
+
+	/**
+	 * When to give up on a server that does not read the answers.
+	 */
+	long answersDueAt() {
+		return this.answersDueAt;
+	}
+
+	void writable() {
+		if (this.answersDueAt != Limits.NEVER) {
+			this.engine.enter();
+			this.answersDueAt = Limits.NEVER;
+			this.connection.pause.set(Pause.Reason.ANSWERS, false);
+		}
 	}
 
 	boolean claims(byte[] frame) {
@@ -94,7 +111,7 @@ final class Pushes {
 			if (answer != null) {
 				answer(answer, echoes);
 			}
-			if (--this.inHand == 0 && !this.connection.life.takesCalls()) {
+			if ((--this.inHand == 0 && !this.connection.life.takesCalls()) || this.answersDueAt != Limits.NEVER) {
 				this.connection.life.review();
 			}
 		});
@@ -125,10 +142,9 @@ final class Pushes {
 		}
 		this.stuckBytes = connection.life.link.isWritable() ? 0 : this.stuckBytes + answer.length + 1;
 		if (this.stuckBytes > MAX_STUCK_BYTES) {
-			connection.life.answersAreStuck(this.stuckBytes > Backlog.LIMIT);
-		}
-		if (connection.outbox.isShut()) {
-			return;
+			long patience = (this.stuckBytes > Backlog.LIMIT) ? 0 : this.engine.limits.timeout;
+			this.answersDueAt = Math.min(this.answersDueAt, this.engine.now + patience);
+			connection.pause.set(Pause.Reason.ANSWERS, true);
 		}
 		try {
 			connection.outbox.append(answer);

@@ -87,6 +87,16 @@ final class Replies {
 				|| (this.pushes != null && this.pushes.areComing()));
 	}
 
+	long answersDueAt() {
+		return (this.pushes != null) ? this.pushes.answersDueAt() : Limits.NEVER;
+	}
+
+	void writable() {
+		if (this.pushes != null) {
+			this.pushes.writable();
+		}
+	}
+
 	boolean hasPushesInHand() {
 		return this.pushes != null && this.pushes.hasInHand();
 	}
