@@ -96,6 +96,22 @@
 			</dependencies>
 		</profile>
 		<profile>
+			<!-- No web starter at all. -->
+			<id>headless</id>
+			<build>
+				<plugins>
+					<plugin>
+						<artifactId>maven-compiler-plugin</artifactId>
+						<configuration>
+							<excludes>
+								<exclude>**/*Controller.java</exclude>
+							</excludes>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+		<profile>
 			<!-- With tracing too, as Boot sets it up. -->
 			<id>webflux</id>
 			<dependencies>

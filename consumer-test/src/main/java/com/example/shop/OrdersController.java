@@ -39,7 +39,4 @@ class OrdersController {
 			.handle((order, failure) -> (failure != null) ? failure.getMessage() : order.toString());
 	}
 
-	record Order(int id) {
-	}
-
 }
