@@ -5,6 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
@@ -27,9 +28,7 @@ class FinishedWorkTests extends AbstractPoolTests {
 							.heartbeatInterval(SHORT)
 							.heartbeatTimeout(SHORT)),
 				server);
-		for (int i = 0; i < SENDS; i++) {
-			pool.template().send(padded(i));
-		}
+		IntStream.range(0, SENDS).mapToObj((i) -> pool.template().sendAsync(padded(i))).toList().forEach(AbstractPoolTests::result);
 		eventually(() -> assertThat(instance(pool, server).lastError()).contains("heartbeat"));
 		this.gate.countDown();
 		awaitReceived(server, padded(SENDS - 1));
