@@ -1,13 +1,16 @@
 package dev.tcppool;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,6 +20,8 @@ import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509TrustManager;
 
 import dev.tcppool.protocol.Framings;
 import dev.tcppool.testing.Authority;
@@ -114,6 +119,25 @@ class TlsTests extends AbstractPoolTests {
 				server(Peer::hang));
 		assertThat(promptFailure(NoInstanceAvailableException.class, () -> pool.template().sendAndReceive("a")))
 			.hasMessageContaining("handshake-timeout");
+	}
+
+	@ConcurrentTest
+	void aCertificateCheckThatHangsIsGivenUpAndHoldsUpNoOtherPool() throws Exception {
+		CountDownLatch checking = new CountDownLatch(1);
+		X509TrustManager hanging = (X509TrustManager) Proxy.newProxyInstance(getClass().getClassLoader(),
+				new Class<?>[] { X509TrustManager.class }, (proxy, method, arguments) -> {
+					checking.countDown();
+					this.gate.await();
+					return new X509Certificate[0];
+				});
+		SSLContext context = SSLContext.getInstance("TLS");
+		context.init(null, new TrustManager[] { hanging }, null);
+		TcpPool pool = newPool(Mode.EXCLUSIVE, (settings) -> settings.tls(() -> new Tls(context)),
+				server(tls(AUTHORITY.issue("127.0.0.1"))));
+		pool.start();
+		patiently().until(() -> checking.getCount() == 0);
+		assertThat(this.threads.submit(pool::close)).succeedsWithin(PROMPT);
+		assertEchoes(template(Mode.EXCLUSIVE, DEFAULTS, server()), "a");
 	}
 
 	@ConcurrentTest

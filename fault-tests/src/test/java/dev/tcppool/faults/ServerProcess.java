@@ -85,6 +85,7 @@ final class ServerProcess {
 		})
 			.address(InetAddress.getLoopbackAddress())
 			.port(port)
+			.maxInFlightPerConnection(1024)
 			.matchById(mode == Mode.MULTIPLEXED)
 			.heartbeatRequest(PING)
 			.heartbeatReply(PING)

@@ -35,7 +35,7 @@ public final class TlsHandlers {
 		parameters.setEndpointIdentificationAlgorithm("HTTPS");
 		parameters.setServerNames(serverNames(peer));
 		engine.setSSLParameters(parameters);
-		return handler(tls, engine, background);
+		return configure(tls, new ClientSslHandler(engine, background));
 	}
 
 	/**
@@ -66,13 +66,17 @@ public final class TlsHandlers {
 	 * @return the handler
 	 */
 	public static SslHandler handler(Tls tls, SSLEngine engine, Executor background) {
+		return configure(tls, new SslHandler(engine, background));
+	}
+
+	private static SslHandler configure(Tls tls, SslHandler handler) {
+		SSLEngine engine = handler.engine();
 		if (!tls.protocols().isEmpty()) {
 			engine.setEnabledProtocols(tls.protocols().toArray(String[]::new));
 		}
 		if (!tls.ciphers().isEmpty()) {
 			engine.setEnabledCipherSuites(tls.ciphers().toArray(String[]::new));
 		}
-		SslHandler handler = new SslHandler(engine, background);
 		handler.setHandshakeTimeoutMillis(0);
 		handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_MILLIS);
 		return handler;
