@@ -184,8 +184,7 @@ public record TcpServerProperties(@DefaultValue("none") @Nullable Limit<Integer>
 	 * @param enabled Whether to publish the port in the application's registration, and
 	 * to deregister before stopping.
 	 * @param noticeTimeout Longest wait, between deregistering and stopping, for clients
-	 * to notice and disconnect. By default 70s with Eureka, 10s with other registries,
-	 * 15s on Kubernetes, and otherwise 0.
+	 * to notice and disconnect. By default it depends on the registry or platform.
 	 */
 	public record Registration(@DefaultValue("true") @Nullable Boolean enabled, @Nullable Duration noticeTimeout) {
 	}

@@ -31,7 +31,7 @@ final class ReplyMemory {
 	private volatile long firstReplies;
 
 	ReplyMemory(long limit) {
-		this.limit = limit;
+		this.limit = Math.min(limit, Long.MAX_VALUE / 3);
 	}
 
 	/**
@@ -42,7 +42,7 @@ final class ReplyMemory {
 	}
 
 	private boolean hasRoom(boolean large) {
-		return this.total.get() / (large ? 2 : 3) < this.limit;
+		return this.total.get() < (large ? 2 : 3) * this.limit;
 	}
 
 	private void passOn() {

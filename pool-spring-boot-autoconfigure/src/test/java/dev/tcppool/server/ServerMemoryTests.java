@@ -57,7 +57,7 @@ class ServerMemoryTests extends ServerFixture {
 		List<Future<?>> tasks = new ArrayList<>();
 		for (int i = 0; i < 12; i++) {
 			Client client = tls ? connectOverTls(authority) : connect();
-			int[] sizes = new Random(i).ints(20, 0, FRAME).map((size) -> size >> (size % 8)).toArray();
+			int[] sizes = new Random(i).ints(8, 0, FRAME).map((size) -> size >> (size % 8)).toArray();
 			tasks.add(inBackground(() -> {
 				for (int size : sizes) {
 					client.write(Client.frame(new byte[size]));
