@@ -1,9 +1,6 @@
 package dev.tcppool.actuate;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -11,7 +8,7 @@ import java.util.function.Function;
 import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
 
-import dev.tcppool.transport.IoThreads;
+import dev.tcppool.engine.GuardedFuture;
 
 /**
  * A call's future whose callbacks run in an observation's scope. Unlike a dependent
@@ -20,7 +17,7 @@ import dev.tcppool.transport.IoThreads;
  * @param <T> the result's type
  */
 @SuppressWarnings({ "FutureReturnValueIgnored", "try" })
-final class ScopedFuture<T> extends CompletableFuture<T> {
+final class ScopedFuture<T> extends GuardedFuture.Stage<T> {
 
 	private final CompletableFuture<?> call;
 
@@ -29,6 +26,7 @@ final class ScopedFuture<T> extends CompletableFuture<T> {
 	private volatile boolean endedFromOutside;
 
 	private ScopedFuture(CompletableFuture<?> call, Observation observation) {
+		super(call);
 		this.call = call;
 		this.observation = observation;
 	}
@@ -43,19 +41,24 @@ final class ScopedFuture<T> extends CompletableFuture<T> {
 		ScopedFuture<T> future = new ScopedFuture<>(call, observation);
 		// completeAsync and the obtrude methods go round the overrides.
 		future.whenComplete((result, failure) -> call.cancel(false));
-		call.whenComplete((result, failure) -> {
+		// With an executor of its own, this is not put off as a callback can be.
+		call.whenCompleteAsync((result, failure) -> {
 			try {
 				ended.accept(result, failure);
 			}
 			finally {
 				future.relay((failure == null) ? mapper.apply(result) : null, failure);
 			}
-		});
+		}, Runnable::run);
 		return future;
 	}
 
 	private void relay(@Nullable T result, @Nullable Throwable failure) {
 		if (!this.endedFromOutside) {
+			keepContext((callback) -> () -> inScope(() -> {
+				callback.run();
+				return true;
+			}));
 			inScope(() -> (failure != null) ? super.completeExceptionally(failure) : super.complete(result));
 		}
 	}
@@ -73,41 +76,6 @@ final class ScopedFuture<T> extends CompletableFuture<T> {
 	@Override
 	public boolean completeExceptionally(Throwable failure) {
 		return endFromOutside(() -> super.completeExceptionally(failure));
-	}
-
-	// The call's own future refuses to block an I/O thread, and so do its dependents.
-
-	@Override
-	public T join() {
-		if (wouldBlockIo()) {
-			this.call.join();
-		}
-		return super.join();
-	}
-
-	@Override
-	public T get() throws InterruptedException, ExecutionException {
-		if (wouldBlockIo()) {
-			this.call.get();
-		}
-		return super.get();
-	}
-
-	@Override
-	public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-		if (wouldBlockIo()) {
-			this.call.get(timeout, unit);
-		}
-		return super.get(timeout, unit);
-	}
-
-	@Override
-	public <U> CompletableFuture<U> newIncompleteFuture() {
-		return this.call.newIncompleteFuture();
-	}
-
-	private boolean wouldBlockIo() {
-		return !isDone() && IoThreads.isCurrent();
 	}
 
 	private boolean endFromOutside(BooleanSupplier completion) {

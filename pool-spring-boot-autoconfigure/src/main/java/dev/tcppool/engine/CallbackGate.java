@@ -3,6 +3,7 @@ package dev.tcppool.engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
 
 import org.jspecify.annotations.Nullable;
 
@@ -55,13 +56,25 @@ final class CallbackGate implements Executor {
 
 	@Override
 	public void execute(Runnable callback) {
-		Hold hold = this.hold;
-		if (hold != null && hold.thread() == Thread.currentThread()) {
-			hold.callbacks().add(callback);
+		Hold hold = currentHold();
+		if (hold != null) {
+			hold.callbacks.add(hold.context.apply(callback));
 		}
 		else {
 			callback.run();
 		}
+	}
+
+	void keepContext(UnaryOperator<Runnable> context) {
+		Hold hold = currentHold();
+		if (hold != null) {
+			hold.context = context;
+		}
+	}
+
+	private @Nullable Hold currentHold() {
+		Hold hold = this.hold;
+		return (hold != null && hold.thread == Thread.currentThread()) ? hold : null;
 	}
 
 	/**
@@ -69,18 +82,25 @@ final class CallbackGate implements Executor {
 	 * @return those that fell due
 	 */
 	List<Runnable> holdDuring(Runnable completion) {
-		Hold hold = new Hold(Thread.currentThread(), new ArrayList<>());
+		Hold hold = new Hold();
 		this.hold = hold;
 		try {
 			completion.run();
-			return hold.callbacks();
+			return hold.callbacks;
 		}
 		finally {
 			this.hold = null;
 		}
 	}
 
-	private record Hold(Thread thread, List<Runnable> callbacks) {
+	private static final class Hold {
+
+		final Thread thread = Thread.currentThread();
+
+		final List<Runnable> callbacks = new ArrayList<>();
+
+		UnaryOperator<Runnable> context = UnaryOperator.identity();
+
 	}
 
 }

@@ -10,6 +10,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 import org.jspecify.annotations.Nullable;
 
@@ -170,6 +171,17 @@ public abstract class GuardedFuture<T extends @Nullable Object> extends Completa
 
 		protected Stage(CompletableFuture<?> source) {
 			this.gate = (source instanceof GuardedFuture<?> guarded) ? guarded.gate() : null;
+		}
+
+		/**
+		 * Says, just before this future is completed, how to restore the thread's context
+		 * for callbacks that have to run later.
+		 * @param context wraps such a callback
+		 */
+		protected final void keepContext(UnaryOperator<Runnable> context) {
+			if (this.gate != null) {
+				this.gate.keepContext(context);
+			}
 		}
 
 		@Override

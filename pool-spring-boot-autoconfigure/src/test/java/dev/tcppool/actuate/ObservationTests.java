@@ -123,6 +123,30 @@ class ObservationTests {
 	}
 
 	@Test
+	void futuresEndWhileTheirCallbacksWaitForAThreadAndThoseStayInTheTrace() {
+		traced().withPropertyValues("tcp-pool.services.orders.mode=pipelined").run((context) -> {
+			PooledTcpTemplate template = context.getBean(PooledTcpTemplate.class).withTimeout(Duration.ofMinutes(1));
+			CompletableFuture<Void> free = new CompletableFuture<>();
+			List<CompletableFuture<String>> calls = Stream.generate(() -> template.sendAndReceiveAsync("held"))
+				.limit(1200)
+				.toList();
+			List<CompletableFuture<Boolean>> traced = calls.stream().map((call) -> call.thenApply((reply) -> {
+				free.join();
+				return this.tracer.currentSpan() != null;
+			})).toList();
+			this.release.countDown();
+			try {
+				await().until(() -> calls.stream().allMatch(CompletableFuture::isDone));
+			}
+			finally {
+				free.complete(null);
+			}
+			await().until(() -> traced.stream().allMatch(CompletableFuture::isDone));
+			assertThat(traced).allMatch(CompletableFuture::join);
+		});
+	}
+
+	@Test
 	void aFailureIsOnTheSpanAndReachesTheCallerUnwrapped() {
 		traced().run((context) -> {
 			PooledTcpTemplate hasty = context.getBean(PooledTcpTemplate.class).withTimeout(Duration.ofMillis(50));
