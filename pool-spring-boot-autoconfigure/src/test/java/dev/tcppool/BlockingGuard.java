@@ -36,6 +36,11 @@ final class BlockingGuard implements BeforeAllCallback, AfterAllCallback {
 			.nonBlockingThreadPredicate((others) -> (thread) -> thread.getName().startsWith("tcp-pool-io"))
 			.blockingMethodCallback((method) -> BLOCKED.add(new BlockingOperationError(method)))
 			.install();
+		// BlockHound loads classes of its own when it first meets a record. If that is
+		// while a signed jar is being checked, it can deadlock with another thread.
+		record First(int component) {
+		}
+		Objects.requireNonNull(new First(0));
 	}
 
 	/**
