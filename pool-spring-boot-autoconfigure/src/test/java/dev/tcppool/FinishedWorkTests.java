@@ -28,7 +28,10 @@ class FinishedWorkTests extends AbstractPoolTests {
 							.heartbeatInterval(SHORT)
 							.heartbeatTimeout(SHORT)),
 				server);
-		IntStream.range(0, SENDS).mapToObj((i) -> pool.template().sendAsync(padded(i))).toList().forEach(AbstractPoolTests::result);
+		IntStream.range(0, SENDS)
+			.mapToObj((i) -> pool.template().sendAsync(padded(i)))
+			.toList()
+			.forEach(AbstractPoolTests::result);
 		eventually(() -> assertThat(instance(pool, server).lastError()).contains("heartbeat"));
 		this.gate.countDown();
 		awaitReceived(server, padded(SENDS - 1));

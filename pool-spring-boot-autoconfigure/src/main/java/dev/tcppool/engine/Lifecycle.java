@@ -1,5 +1,6 @@
 package dev.tcppool.engine;
 
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -206,6 +207,15 @@ final class Lifecycle implements Link.Listener {
 			}
 		}
 		abort(trouble);
+		if (cause instanceof SocketTimeoutException) {
+			// The host has vanished. Its idle connections would each lose messages in
+			// turn.
+			this.instance.noteError(trouble.text());
+			this.instance.connections.copy()
+				.stream()
+				.filter((other) -> other.life.isReady())
+				.forEach((other) -> other.life.retire());
+		}
 	}
 
 	/**

@@ -1,7 +1,9 @@
 package dev.tcppool.simulation;
 
 import java.net.ConnectException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 import dev.tcppool.Mode;
@@ -73,6 +75,19 @@ class ReconnectTests extends AbstractTextTests {
 		this.reactor.runFor(2 * SECOND);
 		assertThat(this.answered).isEqualTo(2);
 		assertThat(this.links).hasSize(before + 1);
+	}
+
+	@Test
+	void messagesDoNotMoveToAnIdleConnectionOfAHostThatHasVanished() {
+		PooledTcpTemplate template = start(Mode.EXCLUSIVE, (settings) -> settings.minPerInstance(3));
+		this.reactor.runFor(SECOND);
+		this.onDial = (link) -> {
+		};
+		this.links.get(0).end(new SocketTimeoutException("the host has acknowledged nothing"));
+		this.reactor.runFor(MILLI);
+		CompletableFuture<Void> send = template.sendAsync("message");
+		this.reactor.runFor(11 * SECOND);
+		assertThat(send).isCompletedExceptionally();
 	}
 
 	private void takeOneSession(long freesAfter, boolean refuses) {
