@@ -46,7 +46,7 @@ class LastCallsTests {
 	private final ScriptedServer server = ScriptedServer.start(Script.echo());
 
 	private final ApplicationContextRunner application = Contexts.from()
-		.orders("timeout=60s; addresses=" + this.server.address())
+		.orders("timeout=60s; pool.max-per-instance=1; addresses=" + this.server.address())
 		.runner();
 
 	@AfterEach
