@@ -19,12 +19,7 @@ final class OwnListing {
 
 	private static final String EUREKA_HEALTH = "org.springframework.cloud.netflix.eureka.EurekaHealthCheckHandler";
 
-	private static final String WEB_SERVER = "org.springframework.boot.web.server.WebServerFactory";
-
-	private static final String SERVLET_CONTEXT = "jakarta.servlet.ServletContext";
-
-	static final List<String> CLASSES = List.of(CONSUL, CONSUL_HEARTBEAT_HEALTH, EUREKA_HEALTH, WEB_SERVER,
-			SERVLET_CONTEXT);
+	static final List<String> CLASSES = List.of(CONSUL, CONSUL_HEARTBEAT_HEALTH, EUREKA_HEALTH);
 
 	private final ApplicationContext context;
 
@@ -49,8 +44,7 @@ final class OwnListing {
 			return hasBean(CONSUL_HEARTBEAT_HEALTH);
 		}
 		// With nothing to answer HTTP, the check only connects to the TCP port.
-		return hasBean(WEB_SERVER) || hasBean(SERVLET_CONTEXT)
-				|| this.environment.containsProperty(prefix + "health-check-url");
+		return !WebPort.isAbsent(this.context) || this.environment.containsProperty(prefix + "health-check-url");
 	}
 
 	private boolean inEureka() {

@@ -1,5 +1,8 @@
 package dev.tcppool.autoconfigure;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.MemberCategory;
@@ -19,10 +22,9 @@ final class TcpPoolRuntimeHints implements RuntimeHintsRegistrar {
 		Keys.of(Switches.class).registerHints(hints);
 		hints.proxies().registerJdkProxy(TcpPoolBuilder.class);
 		hints.reflection().registerType(TcpPoolBuilder.class, MemberCategory.INVOKE_PUBLIC_METHODS);
-		for (String optional : ApplicationBeans.OPTIONAL_CLASSES) {
-			hints.reflection().registerTypeIfPresent(classLoader, optional);
-		}
-		OwnListing.CLASSES.forEach((optional) -> hints.reflection().registerTypeIfPresent(classLoader, optional));
+		Stream.of(ApplicationBeans.OPTIONAL_CLASSES, OwnListing.CLASSES, WebPort.CONTEXT_TYPES)
+			.flatMap(List::stream)
+			.forEach((optional) -> hints.reflection().registerTypeIfPresent(classLoader, optional));
 	}
 
 }
