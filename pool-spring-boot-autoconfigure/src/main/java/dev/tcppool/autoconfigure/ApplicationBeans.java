@@ -143,8 +143,7 @@ final class ApplicationBeans {
 	}
 
 	boolean hasOwnAvailability() {
-		return this.context.getBeanNamesForType(ApplicationAvailability.class).length > this.context
-			.getBeanNamesForType(PoolAvailability.class).length;
+		return names(ApplicationAvailability.class).size() > names(PoolAvailability.class).size();
 	}
 
 	void reserveBalancers(Set<String> names) {

@@ -1,8 +1,10 @@
 package dev.tcppool.autoconfigure;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.availability.ApplicationAvailabilityBean;
 import org.springframework.boot.availability.AvailabilityState;
 import org.springframework.boot.availability.ReadinessState;
@@ -13,10 +15,15 @@ import org.springframework.boot.availability.ReadinessState;
  */
 final class PoolAvailability extends ApplicationAvailabilityBean {
 
-	private final ObjectProvider<PoolRegistry> pools;
+	/** Child contexts share this bean, and add their pools. */
+	private final Set<PoolRegistry> pools = ConcurrentHashMap.newKeySet();
 
-	PoolAvailability(ObjectProvider<PoolRegistry> pools) {
-		this.pools = pools;
+	void watch(PoolRegistry registry) {
+		this.pools.add(registry);
+	}
+
+	void forget(PoolRegistry registry) {
+		this.pools.remove(registry);
 	}
 
 	@Override

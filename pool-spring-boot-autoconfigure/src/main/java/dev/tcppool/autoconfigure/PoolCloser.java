@@ -9,6 +9,7 @@ import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.scheduling.TaskScheduler;
 
 import dev.tcppool.TcpPoolCustomizer;
@@ -35,6 +36,18 @@ final class PoolCloser implements BeanFactoryPostProcessor, BeanNameAware, Dispo
 
 	void onDestroy(Runnable close) {
 		this.close = close;
+	}
+
+	/**
+	 * Runs the task before any bean that exists now is destroyed. No event would do,
+	 * since a start that fails publishes none. An earlier task runs at once.
+	 */
+	void beforeDestruction(ConfigurableListableBeanFactory beans, DisposableBean task) {
+		DefaultListableBeanFactory singletons = (DefaultListableBeanFactory) beans;
+		String first = this.name + ".first";
+		// Registering it again would leave it in its old place in the order.
+		singletons.destroySingleton(first);
+		singletons.registerDisposableBean(first, task);
 	}
 
 	/**

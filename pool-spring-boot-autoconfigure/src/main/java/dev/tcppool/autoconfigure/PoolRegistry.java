@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 
+import org.jspecify.annotations.Nullable;
+
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.Assert;
@@ -34,6 +36,8 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 
 	private final PoolCloser closer;
 
+	private final @Nullable PoolAvailability availability;
+
 	private final ApplicationBeans beans;
 
 	private final TcpPoolFactory factory;
@@ -44,11 +48,14 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 
 	private volatile boolean running;
 
+	private volatile boolean paused;
+
 	private volatile boolean closed;
 
 	PoolRegistry(ConfigurableApplicationContext context, PoolCloser closer) {
 		this.context = context;
 		this.closer = closer;
+		this.availability = context.getBeanProvider(PoolAvailability.class).getIfUnique();
 		this.beans = new ApplicationBeans(context);
 		this.settings = new ClientSettings(context.getEnvironment());
 		this.settings.warnOfUnknownVariables();
@@ -65,6 +72,9 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 			throw root.report(ex);
 		}
 		closer.onDestroy(this::close);
+		if (this.availability != null) {
+			this.availability.watch(this);
+		}
 	}
 
 	ClientSettings settings() {
@@ -179,6 +189,7 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 		this.beans.events().release();
 		synchronized (this) {
 			this.running = true;
+			this.paused = false;
 			this.pools.values().forEach((pool) -> pool.ifOpen(TcpPool::start));
 		}
 	}
@@ -211,6 +222,8 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 	}
 
 	private void pause() {
+		this.closer.beforeDestruction(this.context.getBeanFactory(), this::reopenIfPaused);
+		this.paused = true;
 		// In parallel, so that the drain timeouts do not add up.
 		Executor threads = (task) -> new Thread(task, "tcp-pool-stop").start();
 		CompletableFuture
@@ -219,6 +232,16 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 				.map((pool) -> CompletableFuture.runAsync(() -> pool.ifOpen(TcpPool::stop), threads))
 				.toArray(CompletableFuture<?>[]::new))
 			.join();
+	}
+
+	/**
+	 * Spring closes a paused context, and one that failed to start, without a restart.
+	 */
+	private void reopenIfPaused() {
+		if (this.paused) {
+			prepareToClose();
+			this.pools.values().forEach((pool) -> pool.ifOpen(TcpPool::start));
+		}
 	}
 
 	@Override
@@ -233,6 +256,9 @@ final class PoolRegistry implements TcpPools, SmartLifecycle {
 
 	private void close() {
 		this.closed = true;
+		if (this.availability != null) {
+			this.availability.forget(this);
+		}
 		this.beans.letGo();
 		this.factory.close();
 	}

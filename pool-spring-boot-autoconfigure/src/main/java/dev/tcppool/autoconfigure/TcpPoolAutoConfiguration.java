@@ -49,9 +49,9 @@ public final class TcpPoolAutoConfiguration {
 	}
 
 	@Bean
-	@ConditionalOnMissingBean(value = ApplicationAvailability.class, search = SearchStrategy.CURRENT)
-	PoolAvailability applicationAvailability(ObjectProvider<PoolRegistry> pools) {
-		return new PoolAvailability(pools);
+	@ConditionalOnMissingBean(ApplicationAvailability.class)
+	PoolAvailability applicationAvailability() {
+		return new PoolAvailability();
 	}
 
 	@Bean

@@ -4,6 +4,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
+import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.ApplicationAvailabilityBean;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.LivenessState;
@@ -78,6 +79,26 @@ class ReadinessTests {
 		own.withPropertyValues(READINESS)
 			.run((context) -> assertThat(context).getFailure()
 				.hasStackTraceContaining("health.readiness does not apply"));
+	}
+
+	@Test
+	void aChildContextSharesItsParentsReadinessUntilItCloses() {
+		this.application.run((parent) -> {
+			this.application.withParent(parent).withPropertyValues(READINESS).run((child) -> {
+				started(child);
+				assertThat(readiness(child)).isEqualTo(ReadinessState.REFUSING_TRAFFIC);
+				this.server.listen();
+				await().until(() -> readiness(child) == ReadinessState.ACCEPTING_TRAFFIC);
+				AvailabilityChangeEvent.publish(parent, ReadinessState.REFUSING_TRAFFIC);
+				assertThat(readiness(child)).isEqualTo(ReadinessState.REFUSING_TRAFFIC);
+			});
+			started(parent);
+			assertThat(readiness(parent)).isEqualTo(ReadinessState.ACCEPTING_TRAFFIC);
+		});
+	}
+
+	private static ReadinessState readiness(ApplicationContext context) {
+		return context.getBean(ApplicationAvailability.class).getReadinessState();
 	}
 
 	/** Says what SpringApplication says once the application has started. */

@@ -21,6 +21,7 @@ import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguratio
 import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -68,6 +69,45 @@ class LastCallsTests {
 			context.restart();
 		});
 		assertThat(this.server.received()).containsExactly("last");
+	}
+
+	@Test
+	void soItCanIfTheContextIsClosedWhilePaused() {
+		this.application.withBean(WithTemplate.class).withBean(Farewell.class).run((context) -> {
+			context.pause();
+			context.restart();
+			context.pause();
+			assertThat(context.getBean(TcpPools.class).pool("orders").snapshot().running()).isFalse();
+		});
+		assertThat(this.server.received()).endsWith("last", "BYE");
+	}
+
+	@Test
+	void soItCanIfAnotherBeanFailsToStart() {
+		this.application.withBean(WithTemplate.class)
+			.withBean(Farewell.class)
+			.withBean(CannotStart.class)
+			.run((context) -> assertThat(context).getFailure().hasRootCauseMessage("the port is in use"));
+		assertThat(this.server.received()).endsWith("last", "BYE");
+	}
+
+	@Test
+	void aContextThatIsClosedWhilePausedCallsTheInstancesThatItKnew() {
+		AtomicInteger lookups = new AtomicInteger();
+		Contexts.from()
+			.orders("timeout=60s; discovery.refresh-interval=10m")
+			.runner()
+			.withBean(DiscoveryClient.class, () -> Contexts.registry((id) -> {
+				lookups.incrementAndGet();
+				return List.of(this.server);
+			}))
+			.withBean(WithTemplate.class)
+			.run((context) -> {
+				context.getBean(PooledTcpTemplate.class).sendAndReceive("first");
+				context.pause();
+			});
+		assertThat(this.server.received()).containsExactly("first", "last");
+		assertThat(lookups).hasValue(1);
 	}
 
 	@Test
@@ -193,6 +233,24 @@ class LastCallsTests {
 		@PreDestroy
 		void forget() {
 			this.word = "destroyed";
+		}
+
+	}
+
+	static class CannotStart implements SmartLifecycle {
+
+		@Override
+		public void start() {
+			throw new IllegalStateException("the port is in use");
+		}
+
+		@Override
+		public void stop() {
+		}
+
+		@Override
+		public boolean isRunning() {
+			return false;
 		}
 
 	}
