@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 import tools.jackson.databind.JsonNode;
 
@@ -25,9 +26,14 @@ final class ConsulAgent implements Registry {
 	private static final Path UNPACKED = Path.of(System.getProperty("user.home"),
 			".cache/tcp-pool/consul/usr/bin/consul");
 
+	private static final String TOKEN = UUID.randomUUID().toString();
+
 	private final int port = Registry.freePort();
 
-	private final RestClient api = RestClient.create("http://127.0.0.1:" + this.port + "/v1");
+	private final RestClient api = RestClient.builder()
+		.baseUrl("http://127.0.0.1:" + this.port + "/v1")
+		.defaultHeader("X-Consul-Token", TOKEN)
+		.build();
 
 	private final Process process;
 
@@ -38,7 +44,8 @@ final class ConsulAgent implements Registry {
 						disable_update_check = true
 						connect { enabled = false }
 						ports { http = %d, server = %d, serf_lan = %d, serf_wan = -1, dns = -1, grpc = -1 }
-						""".formatted(this.port, Registry.freePort(), Registry.freePort()));
+						acl { enabled = true, default_policy = "deny", tokens { master = "%4$s", agent = "%4$s" } }
+						""".formatted(this.port, Registry.freePort(), Registry.freePort(), TOKEN));
 		// The machine's variables could name a proxy or a real cluster.
 		command.environment().clear();
 		this.process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
@@ -62,7 +69,8 @@ final class ConsulAgent implements Registry {
 	@Override
 	public Map<String, Object> clientProperties(int port) {
 		return Map.of("spring.cloud.consul.host", "127.0.0.1", "spring.cloud.consul.port", port,
-				"spring.cloud.consul.discovery.hostname", "127.0.0.1");
+				"spring.cloud.consul.discovery.hostname", "127.0.0.1", "spring.cloud.consul.discovery.acl-token",
+				TOKEN);
 	}
 
 	/** A check every 10 s, and a lookup every 5 s. */

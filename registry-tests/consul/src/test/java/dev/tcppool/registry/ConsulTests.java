@@ -14,9 +14,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.cloud.consul.ConsulAutoConfiguration;
+import org.springframework.cloud.consul.ConsulClient;
+import org.springframework.cloud.consul.ConsulProperties;
+import org.springframework.context.annotation.Bean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -65,6 +70,18 @@ class ConsulTests extends RegistrationContract<ConsulAgent> {
 		awaitWeights(3.0, 7.0);
 		this.registry.register(light, Map.of("weight", "2"), 7, 1);
 		awaitWeights(3.0, 2.0);
+	}
+
+	@Test
+	void instancesAreUsedWhileTheirWeightsCannotBeRead() throws Exception {
+		InetSocketAddress heavy = join("heavy", Map.of());
+		this.registry.register(heavy, Map.of(), 10, 1);
+		this.relay.cut();
+		startClient(Map.of("spring.main.sources", OwnClient.class.getName(), "agent.port", this.registry.port()));
+		awaitInstances(heavy);
+		awaitWeights(1.0);
+		this.relay.repair();
+		awaitWeights(10.0);
 	}
 
 	private void awaitWeights(Double... weights) {
@@ -134,6 +151,19 @@ class ConsulTests extends RegistrationContract<ConsulAgent> {
 		// The watch reports every 3 s, changed or not.
 		await().atMost(PATIENCE).until(() -> pool().discovery().age().compareTo(Duration.ofSeconds(7)) > 0);
 		awaitInstances(first, join("second", Map.of()));
+	}
+
+	/** Goes straight to the agent, while the properties name the relay. */
+	static class OwnClient {
+
+		@Bean
+		ConsulClient consulClient(@Value("${agent.port}") int port) {
+			ConsulProperties properties = new ConsulProperties();
+			properties.setHost("127.0.0.1");
+			properties.setPort(port);
+			return ConsulAutoConfiguration.createNewConsulClient(properties);
+		}
+
 	}
 
 }

@@ -39,7 +39,7 @@ import static org.awaitility.Awaitility.await;
 public abstract class RegistrationContract<R extends Registry> extends RegistryContract<R> {
 
 	/** Points a server at the registry through a port. */
-	private Map<String, Object> through(int port) {
+	Map<String, Object> through(int port) {
 		Map<String, Object> properties = new HashMap<>(this.registry.clientProperties(port));
 		properties.putAll(this.registry.serverProperties());
 		return properties;

@@ -62,6 +62,13 @@ class EurekaTests extends RegistrationContract<EurekaRegistry> {
 	}
 
 	@Test
+	void aServerIsListedOnItsTcpPortWithRefreshOffAsUnderAot() {
+		ConfigurableApplicationContext application = startServer("first", WebApplicationType.NONE,
+				Map.of("spring.cloud.refresh.enabled", false));
+		assertThat(awaitSoleEntry(address(application).getPort()).getId()).doesNotEndWith(":0");
+	}
+
+	@Test
 	void anIdAndAPortThatTheUserSetAreKept() {
 		startServer("first", WebApplicationType.NONE, Map.of("eureka.instance.instance-id", "mine",
 				"eureka.instance.non-secure-port", 19000, "eureka.instance.metadata-map.tcp-port", 19000));
