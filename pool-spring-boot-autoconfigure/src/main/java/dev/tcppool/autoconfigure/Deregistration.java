@@ -1,6 +1,10 @@
 package dev.tcppool.autoconfigure;
 
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,28 +44,28 @@ final class Deregistration {
 		return false;
 	}
 
+	/** A late failure is not logged: it only says that the client has been closed. */
 	private static void runBriefly(Runnable stop) {
-		Thread thread = new Thread(() -> {
-			try {
-				stop.run();
-			}
-			catch (RuntimeException ex) {
-				logger.warn("Deregistering failed, so clients may lose calls: {}",
-						Printable.failure(NestedExceptionUtils.getMostSpecificCause(ex)));
-			}
-		}, "tcp-server-deregister");
+		FutureTask<Boolean> task = new FutureTask<>(stop, true);
+		Thread thread = new Thread(task, "tcp-server-deregister");
 		thread.setDaemon(true);
 		thread.start();
 		try {
-			thread.join(PATIENCE.toMillis());
+			task.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+		}
+		catch (ExecutionException ex) {
+			warn(Printable.failure(NestedExceptionUtils.getMostSpecificCause(ex)));
+		}
+		catch (TimeoutException ex) {
+			warn("the registry has not answered in " + PATIENCE.toSeconds() + "s");
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 		}
-		if (thread.isAlive()) {
-			logger.warn("The registry has not answered the deregistration in {}s, so clients may lose calls",
-					PATIENCE.toSeconds());
-		}
+	}
+
+	private static void warn(String cause) {
+		logger.warn("Deregistering failed, so clients may lose calls: {}", cause);
 	}
 
 }
