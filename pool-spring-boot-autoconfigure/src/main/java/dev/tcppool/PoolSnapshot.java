@@ -71,7 +71,7 @@ public record PoolSnapshot(String service, boolean running, int waiting, List<In
 		/** A connection ended with one-way messages that the server may not have read. */
 		UNREAD_SENDS,
 
-		/** A connection was closed while its input was held back for a slow listener. */
+		/** A connection was closed while frames for a listener were still coming. */
 		UNREAD_PUSHES,
 
 		/** The answer to a push came after its connection had ended. */

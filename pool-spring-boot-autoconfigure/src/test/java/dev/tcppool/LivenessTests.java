@@ -43,13 +43,26 @@ class LivenessTests extends AbstractPoolTests {
 		eventually(() -> assertThat(timeOutOnTheWire(template, "call")).hasMessageContaining("5 bytes of a frame"));
 	}
 
+	@ConcurrentTest
+	void callersWhoCancelMoveTheNextDialToTheNamesOtherAddress() {
+		ScriptedServer mute = server(Script.silent());
+		closedLater(ScriptedServer.start("127.0.0.2", mute.port(), Script.echo()));
+		PooledTcpTemplate template = template(Mode.EXCLUSIVE,
+				(pool) -> pool.addresses("orders.test:" + mute.port()).resolver(LivenessTests::bothAddresses));
+		CompletableFuture<String> lost = template.sendAndReceiveAsync("lost");
+		awaitReceived(mute, "lost");
+		lost.cancel(false);
+		assertEchoes(template.withTimeout(PROMPT), "next");
+	}
+
 	@InEveryMode
 	void timeoutsMoveTheNextDialToTheNamesOtherAddress(Mode mode) {
 		ScriptedServer mute = server(Script.silent());
 		ScriptedServer good = closedLater(ScriptedServer.start("127.0.0.2", mute.port(), Script.echo()));
-		PooledTcpTemplate template = template(mode, (pool) -> pool.addresses("orders.test:" + mute.port())
-			.timeout(SHORT)
-			.resolver((host) -> List.of(InetAddress.getByName("127.0.0.1"), InetAddress.getByName("127.0.0.2"))));
+		PooledTcpTemplate template = template(mode,
+				(pool) -> pool.addresses("orders.test:" + mute.port())
+					.timeout(SHORT)
+					.resolver(LivenessTests::bothAddresses));
 		timeOutOnTheWire(template, "lost");
 		// An idle connection to the first address may cost one more call.
 		eventually(() -> {
@@ -58,6 +71,10 @@ class LivenessTests extends AbstractPoolTests {
 		});
 		assertThat(good.received()).isNotEmpty();
 		assertThat(mute.received().size()).isLessThan(5);
+	}
+
+	private static List<InetAddress> bothAddresses(String host) throws IOException {
+		return List.of(InetAddress.getByName("127.0.0.1"), InetAddress.getByName("127.0.0.2"));
 	}
 
 }

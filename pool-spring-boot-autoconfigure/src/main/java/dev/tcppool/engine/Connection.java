@@ -31,6 +31,8 @@ final class Connection {
 
 	final Liveness liveness;
 
+	final UnreadSends unread;
+
 	final Pause pause = new Pause(this);
 
 	final Lifecycle life;
@@ -72,6 +74,7 @@ final class Connection {
 		this.ledger = (correlation != null && !engine.protocol.ordered()) ? new IdLedger(engine, correlation)
 				: new OrderedLedger(engine, instance);
 		this.liveness = new Liveness(this);
+		this.unread = new UnreadSends(engine, instance);
 		this.rest = (correlation == null) ? new Rest(engine) : null;
 		this.heartbeat = (engine.protocol.heartbeatRequest != null) ? new Heartbeat(this) : null;
 		this.replies = new Replies(this);
@@ -84,8 +87,9 @@ final class Connection {
 	}
 
 	boolean admits(Call call) {
-		if (!isServing() || this.lease != null || (this.heartbeat != null && this.heartbeat.holdsConnection())
-				|| this.heldFor.isAheadOf(call) || !this.outbox.hasRoom()) {
+		if (!(isServing() || takesLastSend(call)) || this.lease != null
+				|| (this.heartbeat != null && this.heartbeat.holdsConnection()) || this.heldFor.isAheadOf(call)
+				|| !this.outbox.hasRoom()) {
 			return false;
 		}
 		return switch (call.kind) {
@@ -95,6 +99,15 @@ final class Connection {
 					: this.exclusive ? this.ledger.isEmpty() : this.ledger.accepts(call);
 			case LEASE -> !this.sendOnly && isEmpty() && !isHeldUp(call);
 		};
+	}
+
+	/**
+	 * Messages need not wait for a retired connection to close while it stays for others.
+	 */
+	private boolean takesLastSend(Call call) {
+		return call.kind == Call.Kind.SEND && this.life.isReady() && !this.spoiled
+				&& this.uses < this.engine.limits.maxUses && equals(this.instance.connections.sends.carrier())
+				&& (this.replies.hasPushesInHand() || this.ledger.hasCallWrittenBy(this.engine.now));
 	}
 
 	private boolean isHeldUp(Call call) {
@@ -206,7 +219,7 @@ final class Connection {
 		if (this.rest != null && call.kind != Call.Kind.SEND) {
 			this.rest.released(call, this.live == 0);
 		}
-		if (abandoned && !this.exclusive) {
+		if (abandoned) {
 			this.liveness.abandoned();
 		}
 		if (this.spoiled || (abandoned && this.ledger.isClogged())) {
@@ -221,7 +234,7 @@ final class Connection {
 		this.lease = null;
 		this.spoiled |= !clean || !this.replies.expectNothing();
 		if (lease.leftOneWaySends()) {
-			this.outbox.sentOneWay();
+			this.unread.wrote();
 		}
 	}
 

@@ -17,7 +17,7 @@ final class ConnectionSet {
 	/** Replies slower than this are worth more connections; faster ones, fewer writes. */
 	private static final long SLOW = Limits.millis(5);
 
-	final SendOrder sends = new SendOrder();
+	final SendOrder sends;
 
 	private final Engine engine;
 
@@ -40,6 +40,7 @@ final class ConnectionSet {
 	ConnectionSet(Engine engine, Instance instance) {
 		this.engine = engine;
 		this.instance = instance;
+		this.sends = new SendOrder(engine);
 	}
 
 	int size() {
@@ -263,7 +264,8 @@ final class ConnectionSet {
 		int count = 0;
 		for (int i = 0; i < this.all.size(); i++) {
 			Connection connection = this.all.get(i);
-			count += (connection.rest != null && connection.rest.endsSoon() && connection.isServing()) ? 1 : 0;
+			count += (connection.rest != null && connection.rest.endsSoon() && connection.isServing()
+					&& !connection.sendOnly) ? 1 : 0;
 		}
 		return count;
 	}

@@ -73,6 +73,11 @@ final class DialRecord {
 	 */
 	private long replacingUntil;
 
+	/** A longer listen, after a stray frame that may have been a late greeting. */
+	private long longListen;
+
+	private long lastOpenedAt = -Limits.NEVER;
+
 	private boolean excused;
 
 	private boolean slowToFree;
@@ -105,7 +110,15 @@ final class DialRecord {
 	 * When the dials that are under way have taken so long that another should join them.
 	 */
 	long overdueAt(int opening) {
-		return this.lastDialAt + (Math.max(MIN_PATIENCE, 3 * this.usualOpening) << Math.min(2 * (opening - 1), 8));
+		return this.lastDialAt + (patience() << Math.min(2 * (opening - 1), 8));
+	}
+
+	boolean hasOpenedLately() {
+		return this.engine.now - this.lastOpenedAt < patience();
+	}
+
+	private long patience() {
+		return Math.max(MIN_PATIENCE, 3 * this.usualOpening);
 	}
 
 	long nextDialAt() {
@@ -154,6 +167,9 @@ final class DialRecord {
 
 		private final long startedAt = DialRecord.this.engine.now;
 
+		/** The listen that it had, or that was thought enough when it was dialled. */
+		private final long listenedFor = DialRecord.this.longListen;
+
 		private long connectedAt;
 
 		private long openedAt = -1;
@@ -176,15 +192,17 @@ final class DialRecord {
 			this.openedAt = DialRecord.this.engine.now;
 			this.onProbation = DialRecord.this.probation > 0;
 			DialRecord.this.usualOpening = this.openedAt - this.startedAt;
+			DialRecord.this.lastOpenedAt = this.openedAt;
 			long listen = Math.min(LISTEN + 2 * (this.connectedAt - this.startedAt), MAX_LISTEN);
-			return Math.max(DialRecord.this.probation, DialRecord.this.listened ? 0 : listen);
+			return Math.max(DialRecord.this.probation,
+					DialRecord.this.listened ? 0 : Math.max(listen, DialRecord.this.longListen));
 		}
 
 		/**
 		 * Notes that it has sat out the time that {@link #opened()} gave.
 		 */
 		void stayedQuiet() {
-			DialRecord.this.listened = true;
+			DialRecord.this.listened |= this.listenedFor >= DialRecord.this.longListen;
 			DialRecord.this.slowToFree &= isFailing();
 		}
 
@@ -194,6 +212,8 @@ final class DialRecord {
 		void beingReplaced() {
 			long now = DialRecord.this.engine.now;
 			if (this.proven && !this.failed && !isInDoubt()) {
+				DialRecord.this.longListen = (now - this.openedAt > 2 * OPENING_WINDOW) ? 0
+						: DialRecord.this.longListen;
 				DialRecord.this.replacingUntil = now + DialRecord.this.engine.limits.connectTimeout;
 				// A server that still counts the old session may accept the new one only
 				// to
@@ -228,6 +248,12 @@ final class DialRecord {
 		 */
 		boolean ended(Trouble trouble, boolean wasReady, int uses, long replies) {
 			long age = DialRecord.this.engine.now - this.openedAt;
+			if (trouble.kind() == Trouble.Kind.UNDECLARED && wasReady
+					&& age < OPENING_WINDOW + DialRecord.this.longListen) {
+				DialRecord.this.listened = false;
+				DialRecord.this.longListen = Math.max(DialRecord.this.longListen,
+						Math.min(2 * Math.max(this.listenedFor, LISTEN), OPENING_WINDOW));
+			}
 			boolean alert = trouble.cause() instanceof SSLException && replies == 0;
 			// A greeting that came behind the first request has passed for its reply.
 			boolean greeting = trouble.kind() != Trouble.Kind.LOST && replies <= 1;

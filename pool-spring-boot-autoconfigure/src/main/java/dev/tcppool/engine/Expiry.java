@@ -10,6 +10,11 @@ final class Expiry {
 	/** Spreads the ends of connections that were opened together. */
 	private static final double LIFETIME_JITTER = 0.2;
 
+	/**
+	 * Frames beyond one for each message may be answers of several frames, for a while.
+	 */
+	private static final int CHATTER_PATIENCES = 8;
+
 	private final Connection connection;
 
 	private final Engine engine;
@@ -32,7 +37,9 @@ final class Expiry {
 		if (idleAt <= now && this.connection.instance.connections.serving() <= limits.minPerInstance) {
 			idleAt = now + limits.maxIdleTime;
 		}
-		return Math.min(idleAt, readyAt + (long) ((double) limits.maxLifetime * this.lifetimeShare));
+		long at = Math.min(idleAt, readyAt + (long) ((double) limits.maxLifetime * this.lifetimeShare));
+		return (at <= now && this.connection.instance.connections.sends.needs(this.connection))
+				? now + Limits.seconds(1) : at;
 	}
 
 	/**
@@ -46,8 +53,7 @@ final class Expiry {
 	 * How long a half-closed connection waits for a silent server.
 	 */
 	long lingerTime() {
-		return Math.max(this.connection.outbox.hasUnreadSends() ? this.engine.limits.drainTimeout : 0,
-				Shutdown.CLOSING_TIME);
+		return this.connection.unread.any() ? this.connection.unread.patience() : Shutdown.CLOSING_TIME;
 	}
 
 	/**
@@ -55,8 +61,9 @@ final class Expiry {
 	 */
 	long lingerEnd() {
 		Connection connection = this.connection;
-		return lingerTime() + Math.max(connection.pause.lastAt(),
-				connection.outbox.hasUnreadSends() ? connection.replies.lastAnswerAt() : 0);
+		long chatterEnd = connection.unread.staleAt() + CHATTER_PATIENCES * lingerTime();
+		long answeredAt = connection.unread.any() ? Math.min(connection.replies.lastAnswerAt(), chatterEnd) : 0;
+		return lingerTime() + Math.max(connection.pause.lastAt(), answeredAt);
 	}
 
 	/**

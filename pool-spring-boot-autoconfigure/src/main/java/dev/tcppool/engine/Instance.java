@@ -247,7 +247,7 @@ final class Instance implements Candidate {
 		this.everServed |= serving;
 		State state = computeState(serving);
 		boolean candidate = switch (state) {
-			case UP, CONNECTING -> serving || !this.dials.isInDoubt();
+			case UP, CONNECTING -> serving || !this.dials.isFailing();
 			case PROBING -> serving && !this.record.isProbeOut();
 			default -> false;
 		};

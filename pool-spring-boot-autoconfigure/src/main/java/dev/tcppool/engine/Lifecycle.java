@@ -364,7 +364,7 @@ final class Lifecycle implements Link.Listener {
 	 */
 	private void hangUp() {
 		if (this.linkEnd == null
-				&& (this.connection.outbox.hasUnreadSends() || this.connection.replies.mayHaveMoreForListeners())) {
+				&& (this.connection.unread.any() || this.connection.replies.mayHaveMoreForListeners())) {
 			move(Phase.LINGERING, this.expiry.lingerTime());
 			this.connection.pause.set(Pause.Reason.ANSWERS, false);
 			endTalk();
@@ -426,9 +426,10 @@ final class Lifecycle implements Link.Listener {
 		}
 		endTalk();
 		this.alarm.cancel();
-		this.connection.outbox.closed(why);
+		this.connection.outbox.closed();
+		this.connection.unread.closed(why);
 		if (this.linkEnd == null) {
-			this.connection.pause.closing();
+			this.connection.replies.cutOff(this.phase == Phase.LINGERING);
 			move(Phase.CLOSING, Limits.NEVER);
 			this.link.close();
 		}

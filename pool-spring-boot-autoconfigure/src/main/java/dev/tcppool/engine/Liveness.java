@@ -2,6 +2,8 @@ package dev.tcppool.engine;
 
 import java.util.List;
 
+import dev.tcppool.Mode;
+
 /**
  * Whether one connection still works. Only a whole frame shows that it does: after a
  * wrong length, bytes keep coming and no reply ever does.
@@ -80,14 +82,22 @@ final class Liveness {
 	}
 
 	/**
-	 * Looks at a shared connection that a call has left without its reply. Callers who
-	 * cancel, as {@code orTimeout} does, cause no timeout to judge by.
+	 * Looks at a connection that a call has left without its reply. Callers who cancel,
+	 * as {@code orTimeout} does, cause no timeout to judge by.
 	 */
 	void abandoned() {
+		if (this.lastFrameAt == 0) {
+			this.connection.life.link.avoidAddress();
+		}
+		if (this.engine.protocol.mode == Mode.EXCLUSIVE) {
+			return;
+		}
 		long now = this.engine.now;
 		long timeout = this.engine.limits.timeout;
 		long pausedAt = this.connection.pause.lastAt();
-		if (now - Math.max(this.frameSince, pausedAt) >= timeout / 2 && isInUnwantedFrame()) {
+		long frameAge = now - Math.max(this.frameSince, pausedAt);
+		// A little short of the timeout, since the frame began after its call did.
+		if (frameAge >= timeout - timeout / 10 && isInUnwantedFrame()) {
 			this.connection.life.fail(
 					new Trouble(Trouble.Kind.BAD_FRAME,
 							"a frame does not end: " + unfinishedFrame() + ". Its length may be wrong", null),

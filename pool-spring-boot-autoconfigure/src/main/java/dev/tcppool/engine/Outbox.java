@@ -6,9 +6,7 @@ import java.util.Deque;
 import java.util.List;
 
 import io.netty.buffer.ByteBuf;
-import org.jspecify.annotations.Nullable;
 
-import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.transport.FrameWriter;
 import dev.tcppool.transport.Link;
 
@@ -40,11 +38,6 @@ final class Outbox implements FrameWriter.Sink {
 	private boolean shut;
 
 	private long lastWriteAt;
-
-	/** When the latest one-way message was written that the peer may not have read. */
-	private long oneWayAt = -1;
-
-	private long oneWayCount;
 
 	/**
 	 * The bytes of large frames that count against the pool's limit, and this burst's
@@ -122,42 +115,14 @@ final class Outbox implements FrameWriter.Sink {
 		this.unconfirmed.add(call);
 		this.unconfirmedInBurst++;
 		if (call.kind == Call.Kind.SEND) {
-			sentOneWay();
-		}
-	}
-
-	void sentOneWay() {
-		this.oneWayAt = this.engine.now;
-		this.oneWayCount++;
-	}
-
-	/**
-	 * Notes that the peer has read up to a request, since it has answered it.
-	 */
-	void readUpTo(Call request) {
-		if (this.oneWayAt < request.writtenAt) {
-			this.oneWayAt = -1;
-			this.oneWayCount = 0;
+			this.connection.unread.wrote();
 		}
 	}
 
 	/**
-	 * Whether a reset could still destroy a one-way message.
+	 * Frees what it holds, because the connection is closing.
 	 */
-	boolean hasUnreadSends() {
-		return this.oneWayAt >= 0;
-	}
-
-	/**
-	 * Notes that the connection is closing.
-	 * @param why what ends it, or null if the server has read it to the end
-	 */
-	void closed(@Nullable String why) {
-		if (why != null && hasUnreadSends()) {
-			this.engine.notifier.dropped(Drop.UNREAD_SENDS, this.connection.instance.address(),
-					"the server may not have read the last of " + this.oneWayCount + " one-way messages: " + why);
-		}
-		this.oneWayAt = -1;
+	void closed() {
 		abandon();
 		hold(-this.held);
 	}

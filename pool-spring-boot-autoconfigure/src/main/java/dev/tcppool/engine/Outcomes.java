@@ -252,6 +252,11 @@ final class Outcomes {
 			if (!this.engine.feed.hasAnswered()) {
 				return "waiting for the first list of instances";
 			}
+			if (call.kind == Call.Kind.SEND && this.engine.fleet.listed()
+				.stream()
+				.anyMatch((instance) -> instance.connections.sends.isChangingOver())) {
+				return "waiting for the server to close the connection that carried the messages before it";
+			}
 			return (call.lane != null && call.lane.need.forId())
 					? "waiting for an earlier request with the same id to be answered" : "waiting for a connection";
 		}

@@ -4,8 +4,6 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-import dev.tcppool.PoolSnapshot.Drop;
-
 /**
  * Stops reading one connection for as long as there is a reason, so that TCP slows the
  * server down. The silence is then ours, and nothing may hold it against the server.
@@ -58,13 +56,6 @@ final class Pause {
 			}
 			this.connection.life.link.pauseReading(this.on);
 			this.connection.engine.requestTurn();
-		}
-	}
-
-	void closing() {
-		if (isFor(Reason.LISTENER)) {
-			this.connection.engine.notifier.dropped(Drop.UNREAD_PUSHES, this.connection.instance.address(),
-					"a connection was closed with input unread, because " + why());
 		}
 	}
 

@@ -62,7 +62,7 @@ final class Pushes {
 	}
 
 	boolean areComing() {
-		return hasInHand() || this.engine.now - this.lastAt < LATELY;
+		return this.engine.now - this.lastAt < LATELY || this.connection.liveness.isInFrame();
 	}
 
 	/**
@@ -148,7 +148,7 @@ final class Pushes {
 		}
 		try {
 			connection.outbox.append(answer);
-			connection.outbox.sentOneWay();
+			connection.unread.wrote();
 		}
 		catch (RuntimeException ex) {
 			this.engine.notifier.threw("The framing, for the answer to a push,", ex);

@@ -87,6 +87,18 @@ final class Replies {
 				|| (this.pushes != null && this.pushes.areComing()));
 	}
 
+	/**
+	 * Notes that we close the connection, and the server has not.
+	 * @param waited whether it was half-closed first
+	 */
+	void cutOff(boolean waited) {
+		if (mayHaveMoreForListeners() && (waited || this.connection.pause.isOn())) {
+			this.engine.notifier.dropped(Drop.UNREAD_PUSHES, this.connection.instance.address(),
+					"a connection was closed with input unread, because " + (this.connection.pause.isOn()
+							? this.connection.pause.why() : "the server kept pushing after our half-close"));
+		}
+	}
+
 	long answersDueAt() {
 		return (this.pushes != null) ? this.pushes.answersDueAt() : Limits.NEVER;
 	}
@@ -109,6 +121,7 @@ final class Replies {
 		this.lastReadAt = this.engine.now;
 		if (this.deaf) {
 			this.lastAnswerAt = this.engine.now;
+			this.connection.unread.answered();
 			return;
 		}
 		Trouble trouble = null;
@@ -200,10 +213,12 @@ final class Replies {
 		}
 		if (connection.lease != null && !unasked) {
 			this.count += connection.lease.watched ? 1 : 0;
+
 			return connection.lease.received(frame);
 		}
 		if (connection.sendOnly || (connection.life.isClosing()
 				&& (connection.spoiled || this.engine.protocol.ordered()) && connection.ledger.isEmpty())) {
+			connection.unread.answered();
 			return null;
 		}
 		if (connection.ledger instanceof IdLedger ids) {
@@ -238,8 +253,11 @@ final class Replies {
 		}
 		boolean late = ids.owed() < owed;
 		Heartbeat heartbeat = this.connection.heartbeat;
-		if ((!late && heartbeat != null && heartbeat.isPending() && heartbeat.takesReply(frame))
-				|| ids.lastWasSpent()) {
+		if (!late && heartbeat != null && heartbeat.isPending() && heartbeat.takesReply(frame)) {
+			return;
+		}
+		if (ids.lastWasSpent()) {
+			this.connection.unread.answered();
 			return;
 		}
 		if (!late) {
@@ -276,7 +294,7 @@ final class Replies {
 			}
 			for (int i = 0; i < this.answered.size(); i++) {
 				Call call = this.answered.get(i);
-				connection.outbox.readUpTo(call);
+				connection.unread.readUpTo(call);
 				this.engine.outcomes.replied(call, this.answers.get(i));
 			}
 			this.answered.clear();

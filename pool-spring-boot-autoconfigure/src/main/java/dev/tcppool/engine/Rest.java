@@ -28,6 +28,9 @@ final class Rest {
 	/** A moving average of the time that a call has the connection. */
 	private long usual;
 
+	/** That average at the last rest. Replies that are off by one seem to come sooner. */
+	private long verified;
+
 	private long restedAt;
 
 	private boolean resting;
@@ -46,6 +49,7 @@ final class Rest {
 		long now = this.engine.now;
 		if (this.resting ? now >= this.until : now - idleSince >= length() || this.restedAt == 0) {
 			this.restedAt = now;
+			this.verified = this.usual;
 		}
 		this.resting = false;
 	}
@@ -57,7 +61,12 @@ final class Rest {
 	void released(Call call, boolean empty) {
 		long now = this.engine.now;
 		long took = now - call.writtenAt;
-		this.usual = (this.usual == 0) ? took : this.usual + ((took - this.usual) >> 3);
+		if (this.usual == 0) {
+			this.usual = took;
+			this.verified = took;
+		}
+		// One slow call must not put the next rest off.
+		this.usual += (Math.min(took, 4 * this.usual + MIN_LENGTH) - this.usual) >> 3;
 		if (!this.resting && now - this.restedAt >= period()) {
 			this.resting = true;
 			this.until = now + length();
@@ -88,16 +97,27 @@ final class Rest {
 		return this.resting && this.engine.now < this.until;
 	}
 
+	/**
+	 * Whether the rest is worth waiting for. If so, there is a turn at its end.
+	 */
 	boolean endsSoon() {
-		return isOn() && this.until - this.engine.now <= BRIEF;
+		boolean soon = isOn() && this.until - this.engine.now <= BRIEF;
+		if (soon) {
+			this.engine.upkeep.turnBy(this.until);
+		}
+		return soon;
+	}
+
+	private long replyTime() {
+		return Math.max(this.usual, this.verified);
 	}
 
 	private long period() {
-		return Math.max(MIN_PERIOD, REPLIES_PER_PERIOD * this.usual);
+		return Math.max(MIN_PERIOD, REPLIES_PER_PERIOD * replyTime());
 	}
 
 	private long length() {
-		return Math.min(period() / PARTS, Math.max(MIN_LENGTH, REPLIES_PER_REST * this.usual));
+		return Math.min(period() / PARTS, Math.max(MIN_LENGTH, REPLIES_PER_REST * replyTime()));
 	}
 
 }

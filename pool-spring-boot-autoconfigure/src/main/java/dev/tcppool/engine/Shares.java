@@ -112,8 +112,12 @@ final class Shares {
 	 */
 	private boolean isStalled(Instance instance, Call call) {
 		ConnectionSet connections = instance.connections;
-		return connections.serving() == 0 || isSilent(instance, this.engine.limits.timeout / 4)
-				|| connections.owes(call) || (call.kind == Call.Kind.SEND && connections.sends.isChangingOver());
+		// Where connections carry few calls each, a busy instance often has none that
+		// takes more.
+		boolean unconnected = connections.serving() == 0 && instance.inFlight() == 0
+				&& !instance.dials.hasOpenedLately();
+		return unconnected || isSilent(instance, this.engine.limits.timeout / 4) || connections.owes(call)
+				|| (call.kind == Call.Kind.SEND && connections.sends.isChangingOver());
 	}
 
 	private boolean isSilent(Instance instance, long beforeAnyReply) {

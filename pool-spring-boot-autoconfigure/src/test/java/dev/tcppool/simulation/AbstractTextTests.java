@@ -43,6 +43,9 @@ abstract class AbstractTextTests {
 
 	int answered;
 
+	/** What a looping caller spends between calls. */
+	long pause;
+
 	private int calls;
 
 	private boolean over;
@@ -104,8 +107,8 @@ abstract class AbstractTextTests {
 	 */
 	void loop(PooledTcpTemplate template, int callers) {
 		for (int i = 0; i < callers && !this.over; i++) {
-			call(template).whenComplete((reply, failure) -> this.reactor.after((failure != null) ? World.MILLI : 0,
-					() -> loop(template, 1)));
+			call(template).whenComplete((reply, failure) -> this.reactor
+				.after((failure != null) ? World.MILLI : this.pause, () -> loop(template, 1)));
 		}
 	}
 

@@ -70,6 +70,29 @@ class EndlessFrameTests extends AbstractTextTests {
 		assertThat(large).isCompletedWithValue(reply);
 	}
 
+	@ParameterizedTest
+	@EnumSource(names = { "PIPELINED", "MULTIPLEXED" })
+	void aCancelledCallDoesNotCostThoseBehindItsSlowReply(Mode mode) {
+		PooledTcpTemplate template = start(mode, ONE_CONNECTION);
+		this.reactor.runFor(SECOND);
+		byte[] frame = Peer.frames("large|" + "x".repeat(60));
+		this.links.get(0).server = (link, request) -> {
+			for (int i = 0; request.equals("large") && i < frame.length; i++) {
+				link.replyRaw(i * 100 * MILLI, new byte[] { frame[i] });
+			}
+			if (!request.equals("large")) {
+				link.reply(6 * SECOND, request);
+			}
+		};
+		CompletableFuture<String> large = template.sendAndReceiveAsync("large");
+		this.reactor.runFor(SECOND);
+		call(template);
+		this.reactor.runFor(4500 * MILLI);
+		large.cancel(false);
+		this.reactor.runFor(2 * SECOND);
+		assertThat(this.answered).isOne();
+	}
+
 	private void callAndCancel(PooledTcpTemplate template, int seconds) {
 		for (int i = 0; i < 5 * seconds; i++) {
 			CompletableFuture<String> call = call(template);

@@ -9,8 +9,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 import dev.tcppool.Mode;
+import dev.tcppool.OneWayReplies;
 import dev.tcppool.PooledTcpTemplate;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import static dev.tcppool.simulation.World.MILLI;
@@ -55,6 +58,68 @@ class LingerTests extends AbstractTextTests {
 		this.reactor.runFor(31 * SECOND);
 		assertThat(this.links.get(0).isClosed()).isTrue();
 		assertThat(heard).hasValueGreaterThanOrEqualTo(30);
+	}
+
+	@ParameterizedTest
+	@EnumSource(Mode.class)
+	void ageIsNoReasonToReplaceItWhileTheServerIsBehind(Mode mode) {
+		PooledTcpTemplate template = startBehind(mode, 60, SECOND);
+		assertThat(failedSends(template, 1, 3600)).isZero();
+		assertThat(this.handled.stream().map(Integer::valueOf).toList()).hasSizeGreaterThan(3600).isSorted();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "0,1,20", "20,1,0", "1,5,4", "0,65,0" })
+	void aServerThatIgnoresAHalfCloseCostsMessagesAtMostOnce(int chatterSeconds, int sendSeconds, int mostFailed) {
+		this.onDial = (link) -> {
+			link.server = (same, message) -> {
+			};
+			link.atHalfClose = () -> {
+			};
+			for (int at = 60; chatterSeconds > 0 && at < 7200; at += chatterSeconds) {
+				link.reply(at * SECOND + MILLI, "status");
+			}
+			link.accept();
+		};
+		PooledTcpTemplate template = start(Mode.EXCLUSIVE, DEFAULTS);
+		assertThat(failedSends(template, sendSeconds, 7200 / sendSeconds)).isLessThanOrEqualTo(mostFailed);
+		assertThat(this.links.stream().filter((link) -> !link.isClosed())).hasSizeLessThan(3);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "MULTIPLEXED,DISCARD", "EXCLUSIVE,NEVER" })
+	void aMessageThatALongCallWaitsForIsNotStuckBehindIt(Mode mode, OneWayReplies replies) {
+		echoAfter(60 * SECOND);
+		PooledTcpTemplate template = start(mode, (settings) -> settings.oneWayReplies(replies));
+		template.sendAsync("1|first");
+		this.reactor.runFor(SECOND);
+		template.sendAndReceiveAsync("7|work");
+		CompletableFuture<Void> cancel = template.sendAsync("7|cancel");
+		this.reactor.runFor(2 * SECOND);
+		assertThat(cancel).isCompleted();
+	}
+
+	@Test
+	void aRetiredConnectionTakesMessagesForAsLongAsItStaysForACall() {
+		echoAfter(8 * SECOND);
+		PooledTcpTemplate template = start(Mode.MULTIPLEXED, DEFAULTS);
+		template.sendAndReceiveAsync("7|work");
+		template.sendAsync("1|first");
+		this.reactor.runFor(SECOND);
+		this.pool.reconnect("127.0.0.1:1");
+		template.sendAsync("2|second");
+		this.reactor.runFor(MILLI);
+		assertThat(this.links.get(0).received).endsWith("2|second");
+	}
+
+	private long failedSends(PooledTcpTemplate template, int everySeconds, int count) {
+		List<CompletableFuture<Void>> sends = new ArrayList<>();
+		for (int i = 0; i < count; i++) {
+			sends.add(template.sendAsync(Integer.toString(1000 + i)));
+			this.reactor.runFor(everySeconds * SECOND);
+		}
+		this.reactor.runFor(10 * SECOND);
+		return sends.stream().filter(CompletableFuture::isCompletedExceptionally).count();
 	}
 
 	private PooledTcpTemplate startBehind(Mode mode, int messages, long work) {

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 import dev.tcppool.Mode;
 import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.balance.LoadBalancers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +33,21 @@ class ReconnectTests extends AbstractTextTests {
 		callSteadily(template, 50, 30);
 		assertThat(this.failures).isEmpty();
 		assertThat(this.links.stream().filter((link) -> !link.received.isEmpty())).hasSizeGreaterThan(4);
+	}
+
+	@Test
+	void aPrimaryThatDiesBetweenTwoConnectionsIsNotWaitedFor() {
+		PooledTcpTemplate template = start(Mode.EXCLUSIVE,
+				(settings) -> settings.addresses("127.0.0.1:1", "127.0.0.1:2")
+					.loadBalancer(LoadBalancers.failover())
+					.maxUses(1)
+					.timeout(Duration.ofSeconds(1)));
+		callSteadily(template, 50, 1);
+		this.onDial = (link) -> ((link.port == 1) ? (Runnable) () -> link.end(new ConnectException("refused"))
+				: (Runnable) link::accept)
+			.run();
+		callSteadily(template, 50, 4);
+		assertThat(this.failures).isEmpty();
 	}
 
 	@Test

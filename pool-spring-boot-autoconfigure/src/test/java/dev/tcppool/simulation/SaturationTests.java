@@ -46,6 +46,16 @@ class SaturationTests extends AbstractTextTests {
 	}
 
 	@ParameterizedTest
+	@ValueSource(ints = { 1, 2, 10 })
+	void thatHoldsWhenConnectionsCarryFewCallsEach(int uses) {
+		echoAfter(5 * MILLI);
+		loop(start(Mode.EXCLUSIVE,
+				(settings) -> settings.addresses(THREE).maxUses(uses).weight(THREE[0], 12).weight(THREE[1], 12)), 40);
+		this.reactor.runFor(SECOND);
+		assertThat(share(3)).isBetween(0.03, 0.09);
+	}
+
+	@ParameterizedTest
 	@MethodSource("seeds")
 	void noInstanceGetsMoreThanTwiceItsShareWhateverTheWeightsAndSpeeds(int seed) {
 		SplittableRandom random = new SplittableRandom(seed);

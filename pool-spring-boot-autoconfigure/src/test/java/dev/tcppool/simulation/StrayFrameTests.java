@@ -1,5 +1,6 @@
 package dev.tcppool.simulation;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 import dev.tcppool.Mode;
@@ -62,6 +63,53 @@ class StrayFrameTests extends AbstractTextTests {
 		this.reactor.runFor(time);
 		assertThat(this.failures).isEmpty();
 		assertThat((double) this.answered).isGreaterThan(0.98 * callers * time / latency);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "EXCLUSIVE,60,35", "EXCLUSIVE,20,10", "EXCLUSIVE,10,9", "PIPELINED,20,10" })
+	void itEndsTooForACallerWhoWorksBetweenCalls(Mode mode, long replyMillis, long workMillis) {
+		serveOneAtATime(replyMillis * MILLI);
+		this.pause = workMillis * MILLI;
+		loop(start(mode, ONE_CONNECTION), 1);
+		this.reactor.runFor(3 * SECOND);
+		this.links.get(0).server = this.links.get(0).server.andThen((link, request) -> {
+			if (this.wrongAt.isEmpty()) {
+				link.reply(0, "stray");
+			}
+		});
+		this.reactor.runFor(300 * replyMillis * MILLI);
+		assertThat(this.wrongAt).isNotEmpty()
+			.allMatch((time) -> time - this.wrongAt.get(0) <= 100 * replyMillis * MILLI);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "EXCLUSIVE,80", "PIPELINED,80", "EXCLUSIVE,300" })
+	void aGreetingThatOutlastsTheListenMakesTheNextOneLonger(Mode mode, long millis) {
+		this.onDial = (link) -> {
+			link.server = (same, request) -> link.reply(2 * MILLI, request);
+			link.accept();
+			link.reply(millis * MILLI + 1, "hello");
+		};
+		loop(start(mode, DEFAULTS), 4);
+		this.reactor.runFor(10 * SECOND);
+		assertThat(this.wrongAt).allMatch((time) -> time < 4 * SECOND);
+		assertThat(this.failures).last().matches((failure) -> failure.getMessage().contains("Read a greeting"));
+	}
+
+	@ParameterizedTest
+	@EnumSource(names = { "EXCLUSIVE", "PIPELINED" })
+	void aRequestIsNotLeftWaitingForARestingConnectionThatASendHasTaken(Mode mode) {
+		PooledTcpTemplate template = start(mode, DEFAULTS);
+		this.reactor.runFor(SECOND);
+		for (int i = 0; i <= 450 && this.reactor.nanoTime() < SECOND + 450 * MILLI; i++) {
+			call(template);
+			this.reactor.runFor(MILLI);
+		}
+		template.sendAsync("message");
+		this.reactor.runFor(0);
+		CompletableFuture<String> last = call(template);
+		this.reactor.runFor(100 * MILLI);
+		assertThat(last).isCompleted();
 	}
 
 	@Test
