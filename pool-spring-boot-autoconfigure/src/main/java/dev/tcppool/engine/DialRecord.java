@@ -248,8 +248,10 @@ final class DialRecord {
 		 */
 		boolean ended(Trouble trouble, boolean wasReady, int uses, long replies) {
 			long age = DialRecord.this.engine.now - this.openedAt;
-			if (trouble.kind() == Trouble.Kind.UNDECLARED && wasReady
-					&& age < OPENING_WINDOW + DialRecord.this.longListen) {
+			// A greeting that passed for a reply shows in the connection's first rest.
+			long firstRest = OPENING_WINDOW + this.listenedFor
+					+ 2 * Rest.REPLIES_PER_PERIOD * DialRecord.this.instance.latency;
+			if (trouble.kind() == Trouble.Kind.UNDECLARED && wasReady && age < firstRest) {
 				DialRecord.this.listened = false;
 				DialRecord.this.longListen = Math.max(DialRecord.this.longListen,
 						Math.min(2 * Math.max(this.listenedFor, LISTEN), OPENING_WINDOW));

@@ -10,7 +10,7 @@ final class Rest {
 	/** Two chances in a second, since a server's pause can outlast one rest. */
 	private static final long MIN_PERIOD = Limits.millis(450);
 
-	private static final int REPLIES_PER_PERIOD = 95;
+	static final int REPLIES_PER_PERIOD = 95;
 
 	/** A rest takes at most this part of the period: 1.6%. */
 	private static final int PARTS = 62;
@@ -23,6 +23,9 @@ final class Rest {
 	/** Calls rather wait this long than have another connection opened. */
 	private static final long BRIEF = Limits.millis(30);
 
+	/** First calls are often slow, so the average starts from the best of this many. */
+	private static final int WARM_UP = 2;
+
 	private final Engine engine;
 
 	/** A moving average of the time that a call has the connection. */
@@ -30,6 +33,8 @@ final class Rest {
 
 	/** That average at the last rest. Replies that are off by one seem to come sooner. */
 	private long verified;
+
+	private int samples;
 
 	private long restedAt;
 
@@ -61,9 +66,9 @@ final class Rest {
 	void released(Call call, boolean empty) {
 		long now = this.engine.now;
 		long took = now - call.writtenAt;
-		if (this.usual == 0) {
-			this.usual = took;
-			this.verified = took;
+		if (this.samples < WARM_UP) {
+			this.usual = (this.samples++ == 0) ? took : Math.min(this.usual, took);
+			this.verified = this.usual;
 		}
 		// One slow call must not put the next rest off.
 		this.usual += (Math.min(took, 4 * this.usual + MIN_LENGTH) - this.usual) >> 3;

@@ -86,9 +86,11 @@ class StrayFrameTests extends AbstractTextTests {
 	@CsvSource({ "EXCLUSIVE,80", "PIPELINED,80", "EXCLUSIVE,300" })
 	void aGreetingThatOutlastsTheListenMakesTheNextOneLonger(Mode mode, long millis) {
 		this.onDial = (link) -> {
-			link.server = (same, request) -> link.reply(2 * MILLI, request);
+			long greetsAt = this.reactor.nanoTime() + millis * MILLI;
+			link.server = (same, request) -> link.reply(Math.max(0, greetsAt - this.reactor.nanoTime()) + 2 * MILLI,
+					request);
 			link.accept();
-			link.reply(millis * MILLI + 1, "hello");
+			link.reply(millis * MILLI, "hello");
 		};
 		loop(start(mode, DEFAULTS), 4);
 		this.reactor.runFor(10 * SECOND);
