@@ -1,14 +1,14 @@
 package dev.tcppool.autoconfigure;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
 import org.springframework.cloud.client.serviceregistry.AbstractAutoServiceRegistration;
 import org.springframework.cloud.client.serviceregistry.AutoServiceRegistration;
 import org.springframework.context.Lifecycle;
@@ -30,26 +30,25 @@ final class Deregistration {
 	private Deregistration() {
 	}
 
-	/** Tells whether there was a registration to end. */
-	static boolean run(AutoServiceRegistration auto) {
+	/** Gives the end of the attempt, or null if there was no registration to end. */
+	static @Nullable CompletableFuture<Void> run(AutoServiceRegistration auto) {
 		// Left alone, Consul's and ZooKeeper's deregister only when destroyed.
 		if (auto instanceof AbstractAutoServiceRegistration<?> common && common.isRunning()) {
-			runBriefly(common::stop);
-			return true;
+			return runBriefly(common::stop);
 		}
 		if (auto instanceof Lifecycle other && other.isRunning()) {
-			runBriefly(other::stop);
-			return true;
+			return runBriefly(other::stop);
 		}
-		return false;
+		return null;
 	}
 
 	/** A late failure is not logged: it only says that the client has been closed. */
-	private static void runBriefly(Runnable stop) {
-		FutureTask<Boolean> task = new FutureTask<>(stop, true);
-		Thread thread = new Thread(task, "tcp-server-deregister");
-		thread.setDaemon(true);
-		thread.start();
+	private static CompletableFuture<Void> runBriefly(Runnable stop) {
+		CompletableFuture<Void> task = CompletableFuture.runAsync(stop, (work) -> {
+			Thread thread = new Thread(work, "tcp-server-deregister");
+			thread.setDaemon(true);
+			thread.start();
+		});
 		try {
 			task.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
 		}
@@ -62,6 +61,7 @@ final class Deregistration {
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 		}
+		return task;
 	}
 
 	private static void warn(String cause) {

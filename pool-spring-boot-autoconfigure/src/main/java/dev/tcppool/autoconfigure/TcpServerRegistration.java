@@ -1,19 +1,19 @@
 package dev.tcppool.autoconfigure;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.cloud.client.discovery.event.InstancePreRegisteredEvent;
@@ -26,6 +26,7 @@ import org.springframework.context.Lifecycle;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.SmartApplicationListener;
 
+import dev.tcppool.TcpInstance;
 import dev.tcppool.server.TcpServer;
 import dev.tcppool.transport.Printable;
 
@@ -159,27 +160,42 @@ final class TcpServerRegistration implements TcpServerLifecycle.Registry, SmartA
 
 	private static int parse(String port) {
 		try {
-			return Integer.parseInt(port.strip());
+			return new TcpInstance("localhost", Integer.parseInt(port.strip())).port();
 		}
-		catch (NumberFormatException ex) {
+		catch (IllegalArgumentException ex) {
 			throw new IllegalArgumentException(
 					"The registration's metadata " + KEY + " is not a port: '" + Printable.text(port) + "'", ex);
 		}
 	}
 
 	@Override
+	@SuppressWarnings("FutureReturnValueIgnored")
 	public Duration leave() {
 		if (this.stopped == null) {
 			this.adapters.forEach(RegistryAdapter::leave);
-			List<AutoServiceRegistration> left = new ArrayList<>();
+			List<AutoServiceRegistration> left = new CopyOnWriteArrayList<>();
+			this.stopped = left;
 			for (AutoServiceRegistration auto : autoRegistrations()) {
-				if (Deregistration.run(auto)) {
+				CompletableFuture<Void> ended = Deregistration.run(auto);
+				if (ended != null) {
 					left.add(auto);
+					ended.thenRun(() -> registerAgainIfJoined(auto));
 				}
 			}
-			this.stopped = left;
 		}
 		return this.notice;
+	}
+
+	/**
+	 * A deregistration that ends only after a restart has undone that restart's
+	 * registration.
+	 */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private void registerAgainIfJoined(AutoServiceRegistration auto) {
+		if (this.stopped == null) {
+			Deregistration.run(auto);
+			register(auto, this.lifecycle.listen());
+		}
 	}
 
 	private Collection<AutoServiceRegistration> autoRegistrations() {

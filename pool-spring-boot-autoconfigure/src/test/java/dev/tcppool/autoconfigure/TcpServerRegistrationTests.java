@@ -9,10 +9,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
+import dev.tcppool.server.Client;
+import dev.tcppool.server.TcpHandler;
+import dev.tcppool.server.TcpServer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import reactor.core.publisher.Flux;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -31,10 +35,7 @@ import org.springframework.cloud.client.serviceregistry.Registration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextAware;
 import org.springframework.context.SmartLifecycle;
-
-import dev.tcppool.server.Client;
-import dev.tcppool.server.TcpHandler;
-import dev.tcppool.server.TcpServer;
+import reactor.core.publisher.Flux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -146,10 +147,39 @@ class TcpServerRegistrationTests {
 	}
 
 	@Test
-	void aPublishedPortThatIsNoNumberStopsTheStart() {
-		this.entry.getMetadata().put("tcp-port", "nine");
+	@Tag("slow")
+	void aDeregistrationThatOutlastsARestartIsMadeUpFor() {
+		CompletableFuture<Void> answer = new CompletableFuture<>();
+		List<String> seen = new CopyOnWriteArrayList<>();
+		Registrar slow = new Registrar(this.entry) {
+			@Override
+			public void start() {
+				super.start();
+				seen.add("register");
+			}
+
+			@Override
+			public void stop() {
+				super.stop();
+				answer.join();
+				seen.add("deregister");
+			}
+		};
+		this.server.withBean(Registrar.class, () -> slow).run((context) -> {
+			context.pause();
+			context.restart();
+			answer.complete(null);
+			await().atMost(Duration.ofMinutes(1))
+				.untilAsserted(() -> assertThat(seen).contains("deregister").endsWith("register"));
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "nine", "0", "70000" })
+	void aPublishedPortThatIsNoneStopsTheStart(String port) {
+		this.entry.getMetadata().put("tcp-port", port);
 		this.registered.run((context) -> assertThat(context).getFailure()
-			.hasStackTraceContaining("metadata tcp-port is not a port: 'nine'"));
+			.hasStackTraceContaining("metadata tcp-port is not a port: '" + port + "'"));
 	}
 
 	@Test
