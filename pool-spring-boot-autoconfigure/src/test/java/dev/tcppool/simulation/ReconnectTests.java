@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 import dev.tcppool.Mode;
+import dev.tcppool.NoInstanceAvailableException;
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.balance.LoadBalancers;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,18 @@ class ReconnectTests extends AbstractTextTests {
 		callSteadily(template, 50, 30);
 		assertThat(this.failures).isEmpty();
 		assertThat(this.links.stream().filter((link) -> !link.received.isEmpty())).hasSizeGreaterThan(4);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "0,true", "300,true", "0,false", "300,false" })
+	void anInstanceThatRefusesFurtherConnectionsIsNotDownWhenItsOnlyOneIsReplaced(long millis, boolean refuses) {
+		takeOneSession(millis * MILLI, refuses);
+		PooledTcpTemplate template = start(Mode.EXCLUSIVE, (settings) -> settings.maxLifetime(Duration.ofSeconds(5)));
+		this.reactor.runFor(SECOND);
+		loop(template, 4);
+		this.reactor.runFor(20 * SECOND);
+		assertThat(this.failures).noneMatch(NoInstanceAvailableException.class::isInstance);
+		assertThat(this.answered).isGreaterThan(10_000);
 	}
 
 	@Test

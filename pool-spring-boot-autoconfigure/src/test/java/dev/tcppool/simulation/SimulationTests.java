@@ -39,11 +39,6 @@ class SimulationTests {
 	}
 
 	@Test
-	void anInstanceIsNotDownWhenItsOnlyWorkingConnectionIsReplaced() {
-		run(122_771, 1);
-	}
-
-	@Test
 	void aSeedReplaysExactly() {
 		for (long seed = 0; seed < 30; seed++) {
 			assertThat(traceOf(seed)).hasSizeGreaterThan(20).isEqualTo(traceOf(seed));
