@@ -48,6 +48,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	/** The longest that a stopping server answers a busy client that it keeps up with. */
 	private static final long LAST_CALL = TimeUnit.SECONDS.toNanos(5);
 
+	/** The longest that a stopping server waits for a TLS handshake. */
+	private static final long LAST_HANDSHAKE = TimeUnit.SECONDS.toNanos(2);
+
 	private static final int CROWDED_SOCKET_BUFFER = 128 * 1024;
 
 	private static final String STOPPING = "the server is stopping";
@@ -189,6 +192,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		}
 		else if (event instanceof SslHandshakeCompletionEvent handshake) {
 			this.handshaking = false;
+			this.activeAt = System.nanoTime();
 			if (!handshake.isSuccess()) {
 				exceptionCaught(context, handshake.cause());
 			}
@@ -319,6 +323,14 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
 	private void checkTimes() {
 		long now = System.nanoTime();
+		this.replies.probe();
+		if (this.leaving || this.draining || now - this.activeAt > this.timeouts.idle()) {
+			// Input may have arrived while this thread was busy, which is no silence.
+			readNow();
+		}
+		if (this.closed) {
+			return;
+		}
 		boolean sending = this.replies.isSending();
 		// A stop does not wait for the rest of a frame from a client that is silent.
 		boolean busy = sending || !this.exchanges.isEmpty() || this.requests.isPaused()
@@ -326,13 +338,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		long stalled = now - this.replies.progressAt();
 		long silence = busy ? 0 : Math.min(now - this.activeAt, stalled);
 		this.requests.checkFrameTime(now);
-		if (this.handshaking && now - this.openedAt > this.timeouts.handshake()) {
-			drop(Drop.TLS, "no TLS handshake within handshake-timeout");
+		if (this.handshaking) {
+			checkHandshakeTime(now);
 		}
 		else if (sending && stalled > this.timeouts.write()) {
 			giveUpReplies("the client has not read its replies for write-timeout");
 		}
-		else if (sending && stalled > URGENT_WRITE && this.server.replyMemory.isExhausted()) {
+		else if (sending && stalled > URGENT_WRITE && holdsOthersUp()) {
 			giveUpReplies("the client does not read its replies, while others wait for max-buffered-size");
 		}
 		else if (this.leaving) {
@@ -363,6 +375,33 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		flush();
 	}
 
+	private void readNow() {
+		if (!this.requests.isPeerDone() && !this.requests.isPaused()) {
+			((NioUnsafe) this.channel.unsafe()).read();
+		}
+	}
+
+	/**
+	 * A stop waits a little, since a client's handshake ends before the server's, and its
+	 * first message may be on its way.
+	 */
+	private void checkHandshakeTime(long now) {
+		if (now - this.openedAt > this.timeouts.handshake()) {
+			drop(Drop.TLS, "no TLS handshake within handshake-timeout");
+		}
+		else if (this.draining && now - this.drainingAt > LAST_HANDSHAKE) {
+			drop(Drop.TLS, "its TLS handshake is unfinished, and " + STOPPING);
+		}
+	}
+
+	/**
+	 * Unsent replies take memory, and so do the requests that wait behind them.
+	 */
+	private boolean holdsOthersUp() {
+		return this.server.replyMemory.isExhausted() || (this.server.requestMemory.isExhausted()
+				&& this.replyMemory.isCongested() && !this.exchanges.isEmpty());
+	}
+
 	/**
 	 * A client with a backlog is answered for longer. The second half of the time is for
 	 * what it has sent by then.
@@ -377,10 +416,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
 	 * messages, whose loss it would never notice.
 	 */
 	private void dismiss(String reason) {
-		if (this.handshaking) {
-			abort(reason, false);
-			return;
-		}
 		leave(reason);
 		wake();
 	}
@@ -409,9 +444,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		long before;
 		do {
 			before = this.reads;
-			if (!this.requests.isPeerDone()) {
-				((NioUnsafe) this.channel.unsafe()).read();
-			}
+			readNow();
 		}
 		while (this.reads != before && countUntil - System.nanoTime() > 0);
 		advance();

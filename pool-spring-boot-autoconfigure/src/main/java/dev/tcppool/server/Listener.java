@@ -19,9 +19,12 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.nio.AbstractNioChannel.NioUnsafe;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,6 +74,9 @@ final class Listener {
 	private @Nullable Channel channel;
 
 	private volatile boolean stopping;
+
+	/** Used on the acceptor's thread. */
+	private long arrivals;
 
 	Listener(Settings settings, Totals totals) {
 		this.settings = settings;
@@ -173,11 +179,13 @@ final class Listener {
 	 */
 	private boolean end(Consumer<Connection> how, long nanos) {
 		long deadline = System.nanoTime() + nanos;
-		// This continues on the acceptor, so every accepted connection has its loop.
-		ChannelFuture closed = Objects.requireNonNull(this.channel)
-			.close()
-			.addListener((done) -> this.connections
-				.forEach((connection) -> connection.onLoop(() -> how.accept(connection))));
+		// This runs on the acceptor, so every accepted connection has its loop.
+		Channel port = Objects.requireNonNull(this.channel);
+		Future<?> closed = port.eventLoop().submit(() -> {
+			acceptQueued(port);
+			port.close();
+			this.connections.forEach((connection) -> connection.onLoop(() -> how.accept(connection)));
+		});
 		try {
 			return closed.await(nanos, TimeUnit.NANOSECONDS) && this.slots
 				.tryAcquire(this.settings.limits().connections(), deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -185,6 +193,19 @@ final class Listener {
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 			return false;
+		}
+	}
+
+	/**
+	 * Closing the port resets the connections in its queue, whose clients may already
+	 * have sent their messages and gone.
+	 */
+	private void acceptQueued(Channel port) {
+		long most = this.arrivals + NetUtil.SOMAXCONN;
+		long before = -1;
+		while (port.isOpen() && this.arrivals != before && this.arrivals <= most) {
+			before = this.arrivals;
+			((NioUnsafe) port.unsafe()).read();
 		}
 	}
 
@@ -202,6 +223,7 @@ final class Listener {
 		@Override
 		public void channelRead(ChannelHandlerContext context, Object message) {
 			SocketChannel accepted = (SocketChannel) message;
+			Listener.this.arrivals++;
 			if (!Listener.this.slots.tryAcquire()) {
 				Listener.this.totals.dropped(Drop.MAX_CONNECTIONS, accepted.remoteAddress(),
 						"max-connections of " + Listener.this.settings.limits().connections() + " is reached");

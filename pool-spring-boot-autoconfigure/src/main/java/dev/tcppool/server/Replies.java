@@ -4,6 +4,8 @@ import java.net.SocketAddress;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.nio.AbstractNioChannel.NioUnsafe;
 import io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -151,6 +153,21 @@ final class Replies {
 			}
 			release(weight);
 		});
+	}
+
+	/**
+	 * Looks whether the client has taken anything. The system calls a socket writable
+	 * only when a third of its buffer is free, which can take a slow reader minutes.
+	 */
+	void probe() {
+		ChannelOutboundBuffer unsent = this.channel.unsafe().outboundBuffer();
+		if (this.pendingWrites > 0 && unsent != null) {
+			long before = unsent.totalPendingWriteBytes() - unsent.currentProgress();
+			((NioUnsafe) this.channel.unsafe()).forceFlush();
+			if (unsent.totalPendingWriteBytes() - unsent.currentProgress() != before) {
+				this.progressAt = System.nanoTime();
+			}
+		}
 	}
 
 	private void reportDiscarded() {

@@ -7,17 +7,24 @@ import java.util.concurrent.atomic.AtomicLong;
  * requests in progress. Beyond it, connections are not read, so that TCP slows their
  * clients. Half-read frames could then wait for one another for ever, so the one that has
  * waited longest is read to its end whenever requests in progress are within their limit.
+ * Its client may be slow, so ordinary frames have a reserve with which they pass it.
  */
 final class RequestMemory {
 
 	/** A connection may always buffer so much, which keeps small requests flowing. */
 	private static final int ALLOWANCE = 4 * 1024;
 
+	/** The largest frame that may use the reserve. */
+	private static final int ORDINARY = 128 * 1024;
+
 	private static final int CROWD = 64;
 
 	private final long limit;
 
 	private final AtomicLong inBuffers = new AtomicLong();
+
+	/** The same, but with no more than {@link #ORDINARY} for each connection. */
+	private final AtomicLong inReserve = new AtomicLong();
 
 	private final AtomicLong inProgress = new AtomicLong();
 
@@ -43,6 +50,13 @@ final class RequestMemory {
 		}
 	}
 
+	/**
+	 * Whether frames wait until requests in progress end.
+	 */
+	boolean isExhausted() {
+		return !this.line.isEmpty() && !mayFinishOne();
+	}
+
 	boolean isCrowded() {
 		return this.line.size() > CROWD;
 	}
@@ -56,12 +70,18 @@ final class RequestMemory {
 		return this.inProgress.get() < this.limit;
 	}
 
+	private int allowance() {
+		return (mayFinishOne() && this.inReserve.get() < this.limit / 4) ? ORDINARY : ALLOWANCE;
+	}
+
 	/**
 	 * One connection's part, used on its I/O thread.
 	 */
 	final class Claim {
 
 		private final Share buffer = new Share(RequestMemory.this.inBuffers);
+
+		private final Share reserve = new Share(RequestMemory.this.inReserve);
 
 		private final Share requests = new Share(RequestMemory.this.inProgress);
 
@@ -81,8 +101,9 @@ final class RequestMemory {
 			if (isPlenty() || (mustFinish() && mayFinishOne())) {
 				return wanted;
 			}
-			if (buffered < ALLOWANCE) {
-				return Math.min(wanted, ALLOWANCE - buffered);
+			int allowed = allowance() - buffered;
+			if (allowed > 0) {
+				return Math.min(wanted, allowed);
 			}
 			this.place.sleep();
 			passOn();
@@ -140,6 +161,7 @@ final class RequestMemory {
 			this.freed = false;
 			this.requests.publish();
 			this.buffer.set(held);
+			this.reserve.set(Math.min(held, ORDINARY));
 			if (freed) {
 				passOn();
 			}
@@ -148,6 +170,7 @@ final class RequestMemory {
 		void close() {
 			this.requests.set(0);
 			this.buffer.set(0);
+			this.reserve.set(0);
 			this.place.close();
 			passOn();
 		}

@@ -37,7 +37,7 @@ public record TcpServerSnapshot(int connections, long inFlight, long accepted, l
 		/** The client sent bytes that are no frame, or too large a frame. */
 		BAD_FRAME,
 
-		/** TLS failed, or its handshake outlasted {@code handshake-timeout}. */
+		/** TLS failed, or its handshake outlasted {@code handshake-timeout} or a stop. */
 		TLS,
 
 		/** A frame stayed unfinished for {@code frame-timeout}. */

@@ -1,7 +1,9 @@
 package dev.tcppool.server;
 
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,64 @@ class ServerLossTests extends ServerFixture {
 		assertThat(connect().send("1", "x", "2").receive(3)).containsExactly("1", "bad", "2");
 		assertThat(this.server.snapshot().failed()).isOne();
 		assertThat(this.server.snapshot().handled()).isEqualTo(2);
+	}
+
+	@Test
+	void aStopHandlesTheMessagesOfConnectionsThatWereNotYetAccepted() throws Exception {
+		CountDownLatch blocked = new CountDownLatch(1);
+		start((request) -> {
+			blocked.countDown();
+			this.gate.await();
+			return null;
+		}, (builder) -> builder.threading(Threading.SINGLE));
+		connect().send("first").close();
+		blocked.await();
+		for (int i = 0; i < 40; i++) {
+			connect().send("queued").close();
+		}
+		Future<?> stopped = stopInBackground();
+		await().during(SHORT).until(() -> !stopped.isDone());
+		this.gate.countDown();
+		stopped.get();
+		assertThat(this.server.snapshot().handled()).isEqualTo(41);
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void theTimeThatTheServerIsBusyIsNotTakenForAClientsSilence(boolean ownRequest) throws Exception {
+		CountDownLatch blocked = new CountDownLatch(1);
+		start((request) -> {
+			blocked.countDown();
+			this.gate.await();
+			return null;
+		}, (builder) -> builder.threading(Threading.SINGLE));
+		Client sender = connect();
+		Client blocker = ownRequest ? sender : connect();
+		await().until(() -> this.server.snapshot().connections() == this.clients.size());
+		Future<?> stopped = stopInBackground();
+		assertThat(sender.receiveAll()).isEmpty();
+		blocker.send("first");
+		blocked.await();
+		sender.send("second");
+		await().during(Duration.ofMillis(1300)).until(() -> !stopped.isDone());
+		this.gate.countDown();
+		stopped.get();
+		assertThat(this.server.snapshot().handled()).isEqualTo(2);
+	}
+
+	@Test
+	@Tag("slow")
+	void aClientThatReadsSlowlyGetsAllItsReplies() throws Exception {
+		start((request) -> new byte[12_000_000], (builder) -> builder.writeTimeout(Duration.ofMillis(1500)));
+		Client client = connect();
+		client.socket.setReceiveBufferSize(64 * 1024);
+		int left = client.send("large").in.readInt();
+		for (int i = 0; i < 40; i++, left -= 32_000) {
+			client.in.readFully(new byte[32_000]);
+			LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+		}
+		assertThat(client.in.readNBytes(left).length).isEqualTo(left);
+		assertThat(dropped(Drop.WRITE_TIMEOUT)).isZero();
 	}
 
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -156,6 +157,46 @@ class ServerMemoryTests extends ServerFixture {
 		await().during(SHORT).until(() -> running.get() == 4);
 		this.gate.countDown();
 		assertThat(client.receive(100)).hasSize(100);
+	}
+
+	@Test
+	void clientsThatStallInsideLargeFramesHoldUpNoOrdinaryRequest() throws Exception {
+		start(ECHO,
+				(builder) -> builder.maxFrameSize(4_000_000)
+					.maxBufferedSize(4_000_000)
+					.frameTimeout(Duration.ofHours(1)));
+		for (int i = 0; i < 3; i++) {
+			Client client = connect();
+			inBackground(() -> client.write(ByteBuffer.allocate(3_900_000).putInt(4_000_000).array()));
+		}
+		Client healthy = connect();
+		healthy.socket.setSoTimeout(10_000);
+		String request = "x".repeat(100_000);
+		await().pollInSameThread().during(Duration.ofMillis(700)).until(() -> healthy.call(request).equals(request));
+	}
+
+	@Test
+	@Tag("slow")
+	void aClientThatDoesNotReadCannotKeepTheMemoryForRequests() throws Exception {
+		start((request) -> {
+			this.gate.await();
+			return new byte[300_000];
+		}, (builder) -> builder.maxFrameSize(1_000_000).maxBufferedSize(1_000_000).writeTimeout(Duration.ofHours(1)));
+		Client deaf = connect();
+		byte[] large = Client.frame(new byte[100_000]);
+		deaf.send(numbers(100));
+		inBackground(() -> {
+			for (int i = 0; i < 20; i++) {
+				deaf.write(large);
+			}
+			return null;
+		});
+		await().until(() -> this.server.snapshot().inFlight() == 110);
+		this.gate.countDown();
+		Client healthy = connect();
+		inBackground(() -> healthy.write(Client.frame(new byte[1_000_000])));
+		assertThat(healthy.receiveBytes()).hasSize(300_000);
+		assertThat(dropped(Drop.WRITE_TIMEOUT)).isOne();
 	}
 
 }

@@ -3,8 +3,10 @@ package dev.tcppool.server;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 import javax.net.ssl.SSLContext;
@@ -152,6 +154,28 @@ class ServerTlsTests extends ServerFixture {
 		assertThat(client.isCut()).isTrue();
 		this.gate.countDown();
 		await().until(() -> this.server.snapshot().handled() == 2 && this.server.snapshot().connections() == 0);
+	}
+
+	@Test
+	void aStopLetsAHandshakeFinishAndHandlesTheMessageBehindIt() throws Exception {
+		startTls(ECHO, (builder) -> builder.ioThreads(1));
+		connect("TLSv1.3", null).call("warm");
+		Client client = connect("TLSv1.3", null);
+		await().until(() -> this.server.snapshot().accepted() == 2);
+		Future<?> stopped = stopInBackground();
+		await().during(SHORT).until(() -> !stopped.isDone());
+		client.send("late");
+		stopped.get();
+		assertThat(this.server.snapshot().handled()).isEqualTo(2);
+	}
+
+	@Test
+	void aHandshakeThatAStopCutsShortIsCounted() throws Exception {
+		startTls(ECHO, (builder) -> builder.handshakeTimeout(Duration.ofHours(1)));
+		connect();
+		await().until(() -> this.server.snapshot().accepted() == 1);
+		this.server.stop();
+		assertThat(dropped(Drop.TLS)).isOne();
 	}
 
 }
