@@ -349,7 +349,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 		}
 		else if (this.leaving) {
 			long waited = now - this.leavingAt;
-			if (!busy && ((silence > LINGER && waited > LINGER)
+			// A one-way sender may never read, and so miss the half-close.
+			long patience = (this.draining || this.requests.isEnded()) ? LINGER
+					: Math.max(LINGER, this.timeouts.idle());
+			if (!busy && ((silence > patience && waited > LINGER)
 					|| (this.requests.isEnded() && waited > this.timeouts.write()))) {
 				this.requests.peerDone(false);
 				advance();

@@ -136,7 +136,10 @@ class ServerLimitsTests extends ServerFixture {
 		start(ECHO,
 				(builder) -> builder.heartbeatRequest(bytes("?")).heartbeatReply(new byte[10_000]).writeTimeout(SHORT));
 		Client client = connect();
-		inBackground(() -> client.send(Collections.nCopies(1_000_000, "?").toArray(String[]::new)));
+		inBackground(() -> {
+			client.send(Collections.nCopies(1_000_000, "?").toArray(String[]::new)).socket.shutdownOutput();
+			return null;
+		});
 		await().until(() -> dropped(Drop.WRITE_TIMEOUT) == 1 && this.server.snapshot().connections() == 0);
 		assertThat(this.server.snapshot().inFlight()).isZero();
 	}

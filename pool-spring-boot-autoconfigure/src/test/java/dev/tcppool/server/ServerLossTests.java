@@ -92,6 +92,17 @@ class ServerLossTests extends ServerFixture {
 	}
 
 	@Test
+	void aFeedThatNeverReadsLosesNoMessageAfterItsWriteTimeoutAndAPause() throws Exception {
+		start((request) -> new byte[12_000_000], (builder) -> builder.writeTimeout(SHORT));
+		Client feed = connect().send("first");
+		await().until(() -> dropped(Drop.WRITE_TIMEOUT) == 1);
+		LockSupport.parkNanos(Duration.ofMillis(1600).toNanos());
+		feed.send("second").socket.shutdownOutput();
+		await().until(() -> this.server.snapshot().connections() == 0);
+		assertThat(this.server.snapshot().handled()).isEqualTo(2);
+	}
+
+	@Test
 	void paddingBeforeACloseIsNoLoss() throws Exception {
 		start(ECHO, (builder) -> builder.framing(Framings.stxEtx()));
 		assertThat(connect().exchangeRaw("\2one\3\r\n")).isEqualTo("\2one\3");
@@ -102,7 +113,7 @@ class ServerLossTests extends ServerFixture {
 	@Test
 	void aSenderThatNeverReadsItsAnswersLosesOnlyThose() throws Exception {
 		start((request) -> new byte[100_000], (builder) -> builder.writeTimeout(SHORT));
-		connect().send(numbers(2000));
+		connect().send(numbers(2000)).socket.shutdownOutput();
 		await().until(() -> this.server.snapshot().connections() == 0 && dropped(Drop.WRITE_TIMEOUT) == 1);
 		assertThat(this.server.snapshot().handled()).isEqualTo(2000);
 		assertThat(this.server.snapshot().discardedReplies()).isBetween(1800L, 2000L);

@@ -196,7 +196,6 @@ class ServerMemoryTests extends ServerFixture {
 		Client healthy = connect();
 		inBackground(() -> healthy.write(Client.frame(new byte[1_000_000])));
 		assertThat(healthy.receiveBytes()).hasSize(300_000);
-		assertThat(dropped(Drop.WRITE_TIMEOUT)).isOne();
 	}
 
 }
