@@ -285,6 +285,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
 			dismiss(STOPPING);
 		}
 		boolean finished = this.requests.isEnded() && this.exchanges.isEmpty();
+		if (finished && this.handshaking) {
+			// An orderly close would wait for a certificate check that may be running.
+			abort(Replies.CLIENT_GONE, false);
+			return;
+		}
 		if (finished) {
 			leave("its input has ended");
 		}

@@ -35,7 +35,7 @@ public final class TlsHandlers {
 		parameters.setEndpointIdentificationAlgorithm("HTTPS");
 		parameters.setServerNames(serverNames(peer));
 		engine.setSSLParameters(parameters);
-		return configure(tls, new ClientSslHandler(engine, background));
+		return handler(tls, engine, background);
 	}
 
 	/**
@@ -66,11 +66,7 @@ public final class TlsHandlers {
 	 * @return the handler
 	 */
 	public static SslHandler handler(Tls tls, SSLEngine engine, Executor background) {
-		return configure(tls, new SslHandler(engine, background));
-	}
-
-	private static SslHandler configure(Tls tls, SslHandler handler) {
-		SSLEngine engine = handler.engine();
+		SslHandler handler = new NonBlockingSslHandler(engine, background);
 		if (!tls.protocols().isEmpty()) {
 			engine.setEnabledProtocols(tls.protocols().toArray(String[]::new));
 		}

@@ -1,16 +1,21 @@
 package dev.tcppool.server;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509TrustManager;
 
 import io.netty.pkitesting.X509Bundle;
 import org.junit.jupiter.api.Test;
@@ -176,6 +181,31 @@ class ServerTlsTests extends ServerFixture {
 		await().until(() -> this.server.snapshot().accepted() == 1);
 		this.server.stop();
 		assertThat(dropped(Drop.TLS)).isOne();
+	}
+
+	@Test
+	void aCertificateCheckThatHangsHoldsUpNoOtherConnection() throws Exception {
+		CountDownLatch checking = new CountDownLatch(1);
+		X509TrustManager hanging = (X509TrustManager) Proxy.newProxyInstance(getClass().getClassLoader(),
+				new Class<?>[] { X509TrustManager.class }, (proxy, method, arguments) -> {
+					if (method.getName().equals("checkClientTrusted")) {
+						checking.countDown();
+						this.gate.await();
+					}
+					return new X509Certificate[0];
+				});
+		SSLContext context = SSLContext.getInstance("TLS");
+		context.init(AUTHORITY.issue("localhost").toKeyManagerFactory().getKeyManagers(),
+				new TrustManager[] { hanging }, null);
+		start(ECHO, (builder) -> builder.ioThreads(1).clientAuth(true).tls(() -> new Tls(context)));
+		Client plain = connect();
+		wrap(plain.socket, "TLSv1.3", AUTHORITY.issue("client")).send("a");
+		await().until(() -> checking.getCount() == 0);
+		plain.close();
+		await().until(() -> this.server.snapshot().connections() == 0);
+		connect().close();
+		await().atMost(Duration.ofSeconds(15))
+			.until(this.server::snapshot, (now) -> now.accepted() == 2 && now.connections() == 0);
 	}
 
 }

@@ -14,15 +14,15 @@ import io.netty.handler.ssl.SslHandler;
  * check runs in the background but holds the engine's lock, which Netty would take to
  * close the engine.
  */
-final class ClientSslHandler extends SslHandler {
+final class NonBlockingSslHandler extends SslHandler {
 
 	private final AtomicInteger tasks;
 
-	ClientSslHandler(SSLEngine engine, Executor background) {
+	NonBlockingSslHandler(SSLEngine engine, Executor background) {
 		this(engine, background, new AtomicInteger());
 	}
 
-	private ClientSslHandler(SSLEngine engine, Executor background, AtomicInteger tasks) {
+	private NonBlockingSslHandler(SSLEngine engine, Executor background, AtomicInteger tasks) {
 		super(engine, (task) -> {
 			tasks.incrementAndGet();
 			background.execute(() -> {
