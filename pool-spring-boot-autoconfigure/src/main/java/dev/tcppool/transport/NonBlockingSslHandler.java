@@ -7,6 +7,7 @@ import javax.net.ssl.SSLEngine;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.ssl.SslHandler;
 
 /**
@@ -59,6 +60,19 @@ final class NonBlockingSslHandler extends SslHandler {
 		}
 		else {
 			super.channelInactive(context);
+		}
+	}
+
+	@Override
+	@SuppressWarnings("FutureReturnValueIgnored")
+	public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
+		if (event instanceof ChannelInputShutdownEvent && isChecking()) {
+			// Netty would throw away the data that waits behind the check.
+			handshakeFuture().addListener(
+					(done) -> context.executor().execute(() -> context.pipeline().fireUserEventTriggered(event)));
+		}
+		else {
+			super.userEventTriggered(context, event);
 		}
 	}
 

@@ -10,6 +10,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 import javax.net.ssl.SSLContext;
@@ -183,8 +184,8 @@ class ServerTlsTests extends ServerFixture {
 		assertThat(dropped(Drop.TLS)).isOne();
 	}
 
-	@Test
-	void aCertificateCheckThatHangsHoldsUpNoOtherConnection() throws Exception {
+	/** Gives the plain socket of a client whose certificate check waits at the gate. */
+	private Client sendWhileChecked() throws Exception {
 		CountDownLatch checking = new CountDownLatch(1);
 		X509TrustManager hanging = (X509TrustManager) Proxy.newProxyInstance(getClass().getClassLoader(),
 				new Class<?>[] { X509TrustManager.class }, (proxy, method, arguments) -> {
@@ -201,6 +202,22 @@ class ServerTlsTests extends ServerFixture {
 		Client plain = connect();
 		wrap(plain.socket, "TLSv1.3", AUTHORITY.issue("client")).send("a");
 		await().until(() -> checking.getCount() == 0);
+		return plain;
+	}
+
+	@Test
+	void aMessageWhoseSenderClosesDuringTheCertificateCheckIsHandled() throws Exception {
+		sendWhileChecked().socket.shutdownOutput();
+		LockSupport.parkNanos(SHORT.toNanos());
+		this.gate.countDown();
+		await().until(() -> this.server.snapshot().connections() == 0);
+		assertThat(this.server.snapshot().handled()).isOne();
+	}
+
+	@Test
+	void aCertificateCheckThatHangsHoldsUpNoOtherConnection() throws Exception {
+		Client plain = sendWhileChecked();
+		plain.socket.setSoLinger(true, 0);
 		plain.close();
 		await().until(() -> this.server.snapshot().connections() == 0);
 		connect().close();
