@@ -16,10 +16,7 @@ import dev.tcppool.TcpReply;
  */
 final class AsyncCall<T extends @Nullable Object> extends Call implements Completion {
 
-	/** Null if the application has chosen where callbacks run. */
-	private final @Nullable CallbackGate gate;
-
-	private final CallFuture<T> future = new CallFuture<>(this);
+	private final CallFuture<T> future;
 
 	private final @Nullable Type replyType;
 
@@ -33,7 +30,7 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Comple
 
 	AsyncCall(Engine engine, CallOptions options, long timeout, @Nullable Type replyType, boolean withInstance) {
 		super(engine, (replyType != null) ? Kind.REQUEST : Kind.SEND, options, timeout);
-		this.gate = (engine.protocol.callbacks == null) ? new CallbackGate() : null;
+		this.future = new CallFuture<>(this, (engine.protocol.callbacks == null) ? new CallbackGate() : null);
 		this.replyType = replyType;
 		this.withInstance = withInstance;
 	}
@@ -75,12 +72,13 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Comple
 
 	@Override
 	public @Nullable CallbackGate gate() {
-		return this.gate;
+		return this.future.gate();
 	}
 
 	@Override
 	public boolean isHarmless() {
-		return this.gate != null && this.future.getNumberOfDependents() <= this.gate.known();
+		CallbackGate gate = gate();
+return gate != null && this.future.getNumberOfDependents() <= gate.known();
 	}
 
 	@Override

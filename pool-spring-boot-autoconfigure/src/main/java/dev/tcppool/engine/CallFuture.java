@@ -13,7 +13,11 @@ final class CallFuture<T extends @Nullable Object> extends GuardedFuture<T> {
 	/** Null once the call has ended. */
 	private @Nullable AsyncCall<?> call;
 
-	CallFuture(AsyncCall<?> call) {
+	/** Kept here, since the reactor is writing to the call while callbacks are attached. */
+private final @Nullable CallbackGate gate;
+
+CallFuture(AsyncCall<?> call, @Nullable CallbackGate gate) {
+this.gate = gate;
 		this.call = call;
 	}
 
@@ -47,8 +51,7 @@ final class CallFuture<T extends @Nullable Object> extends GuardedFuture<T> {
 
 	@Override
 	@Nullable CallbackGate gate() {
-		AsyncCall<?> call = this.call;
-		return (call != null) ? call.gate() : null;
+		return this.gate;
 	}
 
 	private void giveUp() {
