@@ -78,7 +78,7 @@ final class AsyncCall<T extends @Nullable Object> extends Call implements Comple
 	@Override
 	public boolean isHarmless() {
 		CallbackGate gate = gate();
-return gate != null && this.future.getNumberOfDependents() <= gate.known();
+		return gate != null && this.future.getNumberOfDependents() <= gate.known();
 	}
 
 	@Override

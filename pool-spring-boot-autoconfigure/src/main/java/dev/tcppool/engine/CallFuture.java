@@ -13,11 +13,13 @@ final class CallFuture<T extends @Nullable Object> extends GuardedFuture<T> {
 	/** Null once the call has ended. */
 	private @Nullable AsyncCall<?> call;
 
-	/** Kept here, since the reactor is writing to the call while callbacks are attached. */
-private final @Nullable CallbackGate gate;
+	/**
+	 * Kept here, since the reactor is writing to the call while callbacks are attached.
+	 */
+	private final @Nullable CallbackGate gate;
 
-CallFuture(AsyncCall<?> call, @Nullable CallbackGate gate) {
-this.gate = gate;
+	CallFuture(AsyncCall<?> call, @Nullable CallbackGate gate) {
+		this.gate = gate;
 		this.call = call;
 	}
 
