@@ -75,7 +75,7 @@ class BindingFuzzTests {
 		verify(new Choices(input), Map.of("tcp-pool.server.port", "0"), List.of("tcp-pool.server."), SERVER_KEYS,
 				(context) -> {
 					context.getBeanFactory().registerSingleton("handler", (TcpHandler) (request) -> request);
-					new TcpServerAutoConfiguration().tcpServer(context,
+					new TcpServerAutoConfiguration().configuredTcpServer(context,
 							context.getBeanProvider(TcpServerCustomizer.class),
 							context.getBeanProvider(SslBundles.class));
 					return TcpServerProperties.read(context.getEnvironment()).bind(TcpServerProperties.class);
