@@ -14,8 +14,8 @@ import java.util.Map;
  * reply that cannot be framed
  * @param handlerTime the time spent on both
  * @param dropped the connections that the server refused or ended, by reason
- * @param discardedRequests the requests that had arrived but not started when
- * {@code drain-timeout} passed or their session was closed
+ * @param discardedRequests the requests that were not handled, since
+ * {@code drain-timeout} had passed or their session was closed
  * @param discardedReplies the replies that were not sent, since their connection had
  * ended, and the sessions' messages that were not
  */

@@ -59,7 +59,7 @@ public interface TcpSession {
 
 	/**
 	 * Ends the session, after what was already sent and the replies in progress. Requests
-	 * that have not started are not handled. It does not wait.
+	 * that have not started are counted and logged, but not handled. It does not wait.
 	 */
 	void close();
 

@@ -14,10 +14,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import static dev.tcppool.testing.Client.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 /**
  * What has arrived is handled, and what cannot be is counted and logged.
@@ -68,6 +70,37 @@ class ServerLossTests extends ServerFixture {
 		assertThat(output).contains("Discarding 8000 requests", "drain-timeout");
 		assertThat(this.server.snapshot().discardedRequests()).isEqualTo(8000);
 		assertThat(dropped(Drop.DRAIN_TIMEOUT)).isOne();
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void messagesThatCrossTheCloseOfTheirSessionAreCountedAndLogged(Threading threading, CapturedLog output)
+			throws Exception {
+		CountDownLatch ended = new CountDownLatch(1);
+		start(ECHO.onOpen(TcpSession::close).onClose((session) -> ended.countDown()),
+				(builder) -> builder.threading(threading));
+		Client client = connect();
+		assertThat(client.receiveAll()).isEmpty();
+		ended.await();
+		client.send("small", "large".repeat(200_000), "last").write(bytes("\0\0\0\4cu")).close();
+		await().until(() -> this.server.snapshot().connections() == 0);
+		assertThat(this.server.snapshot().handled()).isZero();
+		assertThat(this.server.snapshot().discardedRequests()).isEqualTo(3);
+		assertThat(dropped(Drop.UNFINISHED_FRAME)).isOne();
+		assertThat(output).contains("Discarding requests", "closed the session");
+	}
+
+	@Test
+	void aClientThatKeepsSendingToAClosedSessionIsCutOff() throws Exception {
+		start(ECHO.onOpen(TcpSession::close), (builder) -> builder.writeTimeout(SHORT));
+		Client client = connect().write(bytes("\0\0\0\2a"));
+		assertThatIOException().isThrownBy(() -> {
+			while (true) {
+				// Each write ends inside a frame.
+				client.write(bytes("b\0\0\0\2a"));
+			}
+		});
+		await().until(() -> this.server.snapshot().connections() == 0);
 	}
 
 	@ParameterizedTest

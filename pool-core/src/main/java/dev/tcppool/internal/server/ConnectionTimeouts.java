@@ -209,17 +209,17 @@ final class ConnectionTimeouts {
 	}
 
 	private boolean isBusy() {
-		// A stop does not wait for the rest of a frame from a client that is silent.
+		// Neither a stop nor a closed session waits for the rest of a frame.
 		return this.replies.isSending() || !this.exchanges.isEmpty() || this.requests.isPaused()
-				|| (this.requests.midFrame && !(isDraining() && isLeaving()));
+				|| (this.requests.midFrame && this.requests.isOpen() && !(isDraining() && isLeaving()));
 	}
 
 	private boolean hasLingered(long now) {
 		long waited = now - this.leavingAt;
 		// A one-way sender may never read, and so miss the half-close.
-		long patience = (isDraining() || this.requests.isEnded()) ? LINGER : Math.max(LINGER, this.limits.idleTimeout);
+		long patience = (isDraining() || !this.requests.isOpen()) ? LINGER : Math.max(LINGER, this.limits.idleTimeout);
 		return (silence(now) > patience && waited > LINGER)
-				|| (!isBusy() && this.requests.isEnded() && waited > this.limits.writeTimeout);
+				|| (!isBusy() && !this.requests.isOpen() && waited > this.limits.writeTimeout);
 	}
 
 	/**

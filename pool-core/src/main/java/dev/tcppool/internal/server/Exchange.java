@@ -65,7 +65,6 @@ final class Exchange {
 		byte[] request = this.request;
 		this.request = HANDLED;
 		if (this.skipped) {
-			stats.discardedRequests.increment();
 			return clock.nanoTime();
 		}
 		HandlerContext context = HandlerContext.enter(session, this.number);

@@ -329,7 +329,10 @@ final class ExchangeQueue implements Runnable {
 
 	private void begin(Exchange exchange) {
 		exchange.reserved = this.replyMemory.reserve();
-		exchange.skipped = this.closing;
+		if (this.closing) {
+			exchange.skipped = true;
+			this.server.stats().requestsSkipped(1, this.peer);
+		}
 	}
 
 	long handle(Exchange exchange) {

@@ -28,7 +28,7 @@ final class RequestReader {
 	/** Collects replies, which may make room. */
 	private final Runnable afterEach;
 
-	/** Null once no further request is taken. Input is then read and thrown away. */
+	/** Null once no further frame is decoded. Input is then read and thrown away. */
 	private @Nullable FrameReader reader;
 
 	boolean peerDone;
@@ -45,6 +45,9 @@ final class RequestReader {
 
 	/** From now on requests are only counted. */
 	private boolean discarding;
+
+	/** Whether the rest is read at once, without regard to the memory of others. */
+	private boolean cut;
 
 	private long discarded;
 
@@ -63,7 +66,7 @@ final class RequestReader {
 	 * Decides how much to read from a socket that has input.
 	 */
 	int readSize(int wanted) {
-		return (this.reader == null || this.discarding) ? wanted : this.memory.readSize(wanted, this.reader.buffered());
+		return (this.reader == null || this.cut) ? wanted : this.memory.readSize(wanted, this.reader.buffered());
 	}
 
 	void feed(ByteBuffer bytes) {
@@ -140,7 +143,7 @@ final class RequestReader {
 			// What had filled the buffer may have been padding.
 			this.memory.frameEnded();
 		}
-		this.paused |= this.memory.isWaiting() && !this.discarding;
+		this.paused |= this.memory.isWaiting() && !this.cut;
 		// The time that the server itself does not read is not the client's.
 		boolean midFrame = !this.paused && reader.buffered() > 0;
 		if (midFrame && !this.midFrame) {
@@ -196,16 +199,27 @@ final class RequestReader {
 	}
 
 	/**
-	 * Counts the whole requests that are buffered, and takes no further input.
-	 * @return the requests counted since {@link #discard}, or since the last such call
+	 * Counts further requests, and no longer waits for memory to read them.
 	 */
-	long discardRest() {
+	void cut() {
 		discard();
-		take();
-		end();
+		this.cut = true;
+	}
+
+	/**
+	 * Gives the requests that were counted since the last call.
+	 */
+	long takeDiscarded() {
 		long discarded = this.discarded;
 		this.discarded = 0;
 		return discarded;
+	}
+
+	/**
+	 * Whether a further request could still be handled.
+	 */
+	boolean isOpen() {
+		return !isEnded() && !this.discarding;
 	}
 
 	boolean isEnded() {

@@ -97,7 +97,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 	@Override
 	public void opened() {
 		this.timeouts.opened();
-		if (!this.requests.isEnded()) {
+		if (this.requests.isOpen()) {
 			this.lifecycle.open();
 		}
 	}
@@ -178,11 +178,15 @@ final class ServerConnection implements AcceptedLink.Listener {
 		if (this.closed) {
 			return;
 		}
-		if (this.exchanges.closing && !this.requests.isEnded() && !this.cutting) {
-			this.server.stats().discardedRequests.add(this.requests.discardRest());
+		if (this.exchanges.closing) {
+			// The client takes a one-way message that crosses the close for delivered.
+			this.requests.discard();
 		}
 		this.replies.collect();
 		this.requests.take();
+		if (!this.cutting) {
+			this.server.stats().requestsSkipped(this.requests.takeDiscarded(), this.peer);
+		}
 		dispatch();
 		this.timeouts.active();
 		if (!this.requests.peerDone) {
@@ -211,7 +215,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 			this.requests.hold(false);
 			dismiss(STOPPING);
 		}
-		boolean finished = this.requests.isEnded() && this.exchanges.isEmpty();
+		boolean finished = !this.requests.isOpen() && this.exchanges.isEmpty();
 		if (finished && this.timeouts.handshaking) {
 			// An orderly close would wait for a certificate check that may be running.
 			abort(ReplyWriter.CLIENT_GONE, false);
@@ -222,7 +226,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 			this.lifecycle.end();
 		}
 		this.replies.flush();
-		if (finished && this.replies.isDone() && this.requests.peerDone) {
+		if (finished && this.replies.isDone() && this.requests.peerDone && this.requests.isEnded()) {
 			// The socket does not wait for onClose, or it would swallow late input.
 			this.link.close();
 			if (this.exchanges.isEmpty()) {
@@ -323,12 +327,12 @@ final class ServerConnection implements AcceptedLink.Listener {
 		this.replies.end(reason);
 		long lost = this.exchanges.abandon();
 		this.cutting = true;
-		this.requests.discard();
+		this.requests.cut();
 		do {
 			advance();
 		}
 		while (readNow() && this.reactor.nanoTime() < countUntil);
-		lost += this.requests.discardRest();
+		lost += this.requests.takeDiscarded();
 		this.server.stats().discardedRequests.add(lost);
 		// An orderly close would tell the client that all it sent has been taken.
 		abort(reason, lost > 0);

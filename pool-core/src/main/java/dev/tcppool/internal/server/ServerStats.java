@@ -55,8 +55,7 @@ public class ServerStats {
 	void handlerFailed(Throwable failure) {
 		this.failed.increment();
 		if (this.throttle.allows("failed")) {
-			logger.warn(
-					"{}The TCP handler threw {} ({} failures so far). Messages can quote a request, so DEBUG has them",
+			logger.warn("{}The TCP handler threw {} ({} so far). Messages can quote a request, so DEBUG has them",
 					this.logPrefix, Printable.origin(failure), this.failed);
 			logger.debug("The TCP handler's failure in full", failure);
 		}
@@ -81,7 +80,7 @@ public class ServerStats {
 	void replyRefused(String reason) {
 		this.failed.increment();
 		if (this.throttle.allows("failed")) {
-			logger.warn("{}The TCP handler's reply cannot be sent: {} ({} failures so far)", this.logPrefix, reason,
+			logger.warn("{}The TCP handler's reply cannot be sent: {} ({} so far)", this.logPrefix, reason,
 					this.failed);
 		}
 	}
@@ -95,10 +94,22 @@ public class ServerStats {
 		}
 	}
 
+	/** Counts requests that came too late for their session. */
+	void requestsSkipped(long count, SocketAddress peer) {
+		if (count == 0) {
+			return;
+		}
+		this.discardedRequests.add(count);
+		if (this.throttle.allows("skipped")) {
+			logger.warn("{}Discarding requests from {}: {} ({} so far)", this.logPrefix, peer, SendQueue.CLOSED,
+					this.discardedRequests);
+		}
+	}
+
 	void repliesDiscarded(int count, SocketAddress peer, String reason) {
 		this.discardedReplies.add(count);
 		if (this.throttle.allows("discarded")) {
-			logger.warn("{}Discarding replies to {}: {} ({} replies so far)", this.logPrefix, peer, reason,
+			logger.warn("{}Discarding replies to {}: {} ({} so far)", this.logPrefix, peer, reason,
 					this.discardedReplies);
 		}
 	}

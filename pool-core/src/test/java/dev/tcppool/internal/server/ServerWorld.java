@@ -215,9 +215,8 @@ final class ServerWorld {
 
 	void checkEnd() {
 		long cutOff = this.clients.stream().mapToLong(SimulatedClient::checkEnd).sum();
-		long unread = this.clients.stream().mapToLong(SimulatedClient::unreadAtClose).sum();
 		long counted = this.stats.discardedRequests.sum();
-		check(counted <= cutOff && counted >= cutOff - unread, "the requests that were not handled are miscounted");
+		check(counted == cutOff, "the requests that were not handled are miscounted");
 		check(this.server.sessions().open.isEmpty(), "a session is left");
 		check(this.started == this.stats.handled.sum() + this.stats.failed.sum(), "a request is not counted");
 		long refused = Stream.of(DropReason.MAX_CONNECTIONS, DropReason.NOT_ALLOWED, DropReason.PROXY_HEADER)

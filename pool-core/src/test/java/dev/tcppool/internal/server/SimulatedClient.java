@@ -300,7 +300,7 @@ final class SimulatedClient {
 	 * Counts the input that the server holds and no handler has got.
 	 */
 	int waitingBytes() {
-		return (this.socket.closed || !this.drops.isEmpty() || this.session.closedAt >= 0) ? 0
+		return (this.socket.closed || !this.drops.isEmpty() || this.session.closed) ? 0
 				: this.socket.read - this.startedBytes;
 	}
 
@@ -349,7 +349,7 @@ final class SimulatedClient {
 
 	/**
 	 * Checks the client's books after the stop.
-	 * @return the requests that arrived whole and that the stop cut off
+	 * @return the requests that arrived whole, but after the stop or the session's close
 	 */
 	long checkEnd() {
 		check(this.socket.closed, "a link is left open");
@@ -367,10 +367,8 @@ final class SimulatedClient {
 		}
 		int taken = Math.min(this.socket.arrived, Math.min(this.timedOutAt, this.badFrameAt));
 		long unhandled = unhandledUpTo(taken);
-		if (this.session.closedAt >= 0) {
-			return unhandled;
-		}
-		check(unhandled == 0 || this.drops.contains(DropReason.DRAIN_TIMEOUT), "a request is lost uncounted");
+		check(unhandled == 0 || this.session.closed || this.drops.contains(DropReason.DRAIN_TIMEOUT),
+				"a request is lost uncounted");
 		check((!isMidFrame(taken) && taken == this.socket.arrived) || !this.drops.isEmpty(),
 				"a broken frame is lost uncounted");
 		return unhandled;
@@ -382,15 +380,6 @@ final class SimulatedClient {
 			.filter((request) -> request.kind() != Kind.HEARTBEAT
 					&& request.end() <= Math.min(end, Math.min(this.timedOutAt, this.badFrameAt)))
 			.count();
-	}
-
-	/**
-	 * Counts the requests that came behind the session's close, and so need not be
-	 * counted.
-	 */
-	long unreadAtClose() {
-		return (this.session.closedAt < 0) ? 0
-				: unhandledUpTo(this.socket.arrived) - unhandledUpTo(this.session.closedAt);
 	}
 
 	/**

@@ -31,8 +31,7 @@ final class SimulatedSession {
 
 	private TcpSession session;
 
-	/** How much the server had read when the application closed the session, or -1. */
-	int closedAt = -1;
+	boolean closed;
 
 	boolean openFailed;
 
@@ -52,7 +51,7 @@ final class SimulatedSession {
 		}
 		if (!this.plan.calm && this.plan.oneIn(10)) {
 			this.openFailed = true;
-			this.closedAt = this.client.socket.read;
+			this.closed = true;
 			throw new IllegalStateException("onOpen fails");
 		}
 	}
@@ -76,8 +75,8 @@ final class SimulatedSession {
 	}
 
 	private void close() {
-		if (this.session != null && this.closedAt < 0) {
-			this.closedAt = this.client.socket.read;
+		if (this.session != null && !this.closed) {
+			this.closed = true;
 			this.session.close();
 		}
 	}
@@ -88,7 +87,7 @@ final class SimulatedSession {
 	 */
 	byte[] handle(TcpSession session, Request request, byte[] reply) {
 		check(session == this.session, "a request comes before onOpen, or with another session");
-		check(this.closedAt < 0 && !this.ended, "a request starts after its session's close");
+		check(!this.closed && !this.ended, "a request starts after its session's close");
 		if (reply == null || request.kind() != SimulatedClient.Kind.ANSWERED) {
 			return reply;
 		}
@@ -135,7 +134,7 @@ final class SimulatedSession {
 		if (!this.ended) {
 			this.world.trace(this.client, message.refused ? "is refused message" : "is sent message", number);
 		}
-		check(message.refused || role != Role.UNASKED || this.closedAt < 0, "a closed session takes a message");
+		check(message.refused || role != Role.UNASKED || !this.closed, "a closed session takes a message");
 	}
 
 	void received(int number) {
