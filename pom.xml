@@ -37,8 +37,9 @@
 		<warnings.fail>true</warnings.fail>
 		<!-- JUnit tags that the default run leaves to a profile. -->
 		<excludedGroups>installed,slow</excludedGroups>
-		<!-- The library's quick tests mostly wait, so two JVMs share them. -->
-		<core.forks>2</core.forks>
+		<!-- The quick tests mostly wait, so several JVMs share them: in pool-core, and where applications start. -->
+		<core.forks>3</core.forks>
+		<spring.forks>2</spring.forks>
 		<!-- Netty samples buffers for leaks. The library's own modules track every one. -->
 		<leak-detection>simple</leak-detection>
 	</properties>
@@ -198,6 +199,7 @@
 			<properties>
 				<excludedGroups/>
 				<core.forks>1</core.forks>
+				<spring.forks>1</spring.forks>
 			</properties>
 		</profile>
 		<profile>

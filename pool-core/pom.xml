@@ -123,6 +123,8 @@
 				<artifactId>maven-surefire-plugin</artifactId>
 				<configuration>
 					<forkCount>${core.forks}</forkCount>
+					<!-- The simulations compute for long, so they start early and run while other tests wait. -->
+					<runOrder>reversealphabetical</runOrder>
 					<!-- BlockHound needs both. -->
 					<argLine>-XX:+AllowRedefinitionToAddDeleteMethods -Djdk.attach.allowAttachSelf=true</argLine>
 				</configuration>

@@ -14,6 +14,9 @@
 
 	<properties>
 		<leak-detection>paranoid</leak-detection>
+		<!-- Short-lived applications: compiling them fully would cost more than it saves. -->
+		<argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+		<forkCount>${spring.forks}</forkCount>
 	</properties>
 
 	<dependencies>

@@ -17,6 +17,9 @@
 		<maven.install.skip>true</maven.install.skip>
 		<maven.javadoc.skip>true</maven.javadoc.skip>
 		<maven.source.skip>true</maven.source.skip>
+		<!-- Short-lived applications: compiling them fully would cost more than it saves. -->
+		<argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+		<forkCount>${spring.forks}</forkCount>
 	</properties>
 
 	<dependencies>

@@ -15,6 +15,7 @@
 	<properties>
 		<!-- Many short-lived applications: compiling them fully would cost more than it saves. -->
 		<argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+		<forkCount>${spring.forks}</forkCount>
 		<hapi.version>2.6.0</hapi.version>
 		<j2mod.version>3.2.1</j2mod.version>
 		<j8583.version>2.0.0</j8583.version>
