@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 
 import dev.tcppool.server.TcpServerSnapshot.Drop;
 import dev.tcppool.testing.Client;
@@ -122,7 +121,7 @@ class ServerLimitsTests extends ServerFixture {
 		Client deaf = connect().send(numbers(1000));
 		await().until(() -> this.server.snapshot().handled() >= 10);
 		Client other = connect();
-		LockSupport.parkNanos(SHORT.toNanos());
+		await().during(SHORT).until(() -> this.server.snapshot().connections() == 2);
 		assertThat(other.call("")).hasSize(1);
 		// The kernel's buffers take some megabytes of the 100 that were asked for.
 		assertThat(this.server.snapshot().handled()).isLessThan(250);
@@ -160,7 +159,7 @@ class ServerLimitsTests extends ServerFixture {
 		start(ECHO, (builder) -> builder.frameTimeout(SHORT).idleTimeout(null));
 		Client client = connect();
 		client.call("hello");
-		await().pollDelay(Duration.ofMillis(1300)).until(() -> true);
+		await().during(Duration.ofMillis(1300)).until(() -> dropped(Drop.FRAME_TIMEOUT) == 0);
 		assertThat(client.write(new byte[1]).isCut()).isTrue();
 		assertThat(dropped(Drop.FRAME_TIMEOUT)).isEqualTo(1);
 	}

@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import dev.tcppool.protocol.Framings;
 import dev.tcppool.server.TcpServerSnapshot.Drop;
 import dev.tcppool.testing.Client;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -108,6 +109,7 @@ class ServerStopTests extends ServerFixture {
 	}
 
 	@Test
+	@Tag("slow")
 	void oneWayMessagesThatWaitPastTheLastCallAreHandled() throws Exception {
 		CountDownLatch entered = new CountDownLatch(1);
 		start((request) -> {

@@ -29,6 +29,7 @@ import javax.net.ssl.TrustManager;
 import io.netty.handler.ssl.OpenSslSession;
 import io.netty.pkitesting.X509Bundle;
 import io.netty.util.ReferenceCountUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,6 +94,7 @@ class ServerTlsTests extends ServerFixture {
 	}
 
 	@Test
+	@Tag("slow")
 	void aClientThatReadsSlowlyButSteadilyIsNotCutByTheWriteTimeout() throws Exception {
 		startTls((request) -> new byte[12_000_000], (builder) -> builder.writeTimeout(Duration.ofMillis(1500)));
 		Client client = connect("TLSv1.3", null);
@@ -315,7 +317,7 @@ class ServerTlsTests extends ServerFixture {
 	@Test
 	void aMessageWhoseSenderClosesDuringTheCertificateCheckIsHandled() throws Exception {
 		sendWhileChecked().socket.shutdownOutput();
-		LockSupport.parkNanos(SHORT.toNanos());
+		await().during(SHORT).until(() -> this.server.snapshot().handled() == 0);
 		this.gate.countDown();
 		await().until(() -> this.server.snapshot().connections() == 0);
 		assertThat(this.server.snapshot().handled()).isOne();

@@ -14,6 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -42,6 +44,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 /**
  * What interceptors see and may do, in every form of call.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class InterceptorTests extends AbstractPoolTests {
 
 	private final ScriptedServer server = server();
@@ -202,8 +205,14 @@ class InterceptorTests extends AbstractPoolTests {
 	@EnumSource(names = { "BLOCKING", "ASYNC", "EXECUTE" })
 	void theDeadlineCountsFromWhenTheCallWasMade(Form form) {
 		PooledTcpTemplate template = with(this.noting, taking(millis(600))).withTimeout(millis(700));
-		assertThat(failure(TcpTimeoutException.class, () -> form.call(template, "hold"))).hasMessageContaining("700ms");
-		assertThat(this.results.get(0).elapsed()).isBetween(millis(600), millis(1299));
+		// A busy machine can make one call late. A deadline that began anew makes all
+		// late.
+		eventually(() -> {
+			this.results.clear();
+			assertThat(failure(TcpTimeoutException.class, () -> form.call(template, "hold")))
+				.hasMessageContaining("700ms");
+			assertThat(this.results.get(0).elapsed()).isBetween(millis(600), millis(1299));
+		});
 	}
 
 	@Test

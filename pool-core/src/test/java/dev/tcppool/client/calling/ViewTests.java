@@ -87,14 +87,15 @@ class ViewTests extends AbstractPoolTests {
 	void aCallThatWaitsForOneInstanceBlocksNoOthers(Mode mode) {
 		ScriptedServer busy = server();
 		ScriptedServer free = server();
-		TcpPool pool = pool(mode, ONE_CALL, busy, free);
-		hold(pool.template(), busy);
-		CompletableFuture<String> tied = pool.template()
-			.withInstance(busy.address())
+		// Calls that are meant for the busy one leave it after a quarter of this timeout.
+		TcpPool pool = pool(mode, both(ONE_CALL, (settings) -> settings.timeout(Duration.ofSeconds(2))), busy, free);
+		PooledTcpTemplate template = pool.template().withTimeout(PATIENCE);
+		hold(template, busy);
+		CompletableFuture<String> tied = template.withInstance(busy.address())
 			.withPriority(9)
 			.sendAndReceiveAsync("tied");
 		awaitWaiting(pool, 1);
-		assertThat(spread(pool.template(), 10)).containsOnlyKeys(free.address());
+		assertThat(spread(template, 10)).containsOnlyKeys(free.address());
 		assertThat(tied).isNotDone();
 		this.gate.countDown();
 		assertThat(result(tied)).isEqualTo("tied");

@@ -48,6 +48,7 @@ class EjectionTests extends AbstractPoolTests {
 	static Stream<Arguments> strategies() {
 		List<String> names = LoadBalancers.names();
 		return IntStream.range(0, names.size())
+			.filter((i) -> !names.get(i).equals("least-latency"))
 			.mapToObj((i) -> Arguments.of(names.get(i), Mode.values()[i % 3], 2 + i % 4));
 	}
 
@@ -73,6 +74,13 @@ class EjectionTests extends AbstractPoolTests {
 		assertThat(failing.received()).hasSize(before + 1);
 		this.gate.countDown();
 		awaitState(pool, failing, State.UP);
+	}
+
+	/** It shuns the instance for ten seconds, until its failures have expired. */
+	@ConcurrentTest
+	@Tag("slow")
+	void soItIsWithLeastLatency() {
+		aFailingInstanceIsEjectedAndOneProbeDecidesItsReturn("least-latency", Mode.EXCLUSIVE, 5);
 	}
 
 	@ConcurrentTest
