@@ -1,14 +1,14 @@
 package dev.tcppool.actuate;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
 
 import dev.tcppool.TcpInstance;
 import dev.tcppool.autoconfigure.TcpPoolActuatorAutoConfiguration;
@@ -42,8 +42,8 @@ final class Applications {
 			.toList();
 	}
 
-	static ConditionFactory await() {
-		return Awaitility.await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20));
+	static Health health(ApplicationContext context, String service) {
+		return ((HealthIndicator) context.getBean(TcpPoolHealthContributor.class).getContributor(service)).health();
 	}
 
 }

@@ -12,9 +12,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthContributors;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ApplicationContext;
 import tools.jackson.databind.JsonNode;
@@ -29,7 +27,8 @@ import dev.tcppool.testing.Authority;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
+import static dev.tcppool.actuate.Applications.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class HealthTests {
@@ -146,10 +145,6 @@ class HealthTests {
 			assertThat(details.at("/instances/0/address").asString()).isEqualTo(this.dead.address());
 			assertThat(details.get("instancesNotShown").asInt()).isEqualTo(1980);
 		});
-	}
-
-	private static Health health(ApplicationContext context, String service) {
-		return ((HealthIndicator) context.getBean(TcpPoolHealthContributor.class).getContributor(service)).health();
 	}
 
 	private static JsonNode details(ApplicationContext context, String service) {

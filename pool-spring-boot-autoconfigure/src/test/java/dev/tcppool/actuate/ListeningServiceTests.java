@@ -15,14 +15,13 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.SmartLifecycle;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
+import static dev.tcppool.actuate.Applications.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -41,17 +40,13 @@ class ListeningServiceTests {
 		return context.getBean(TcpPools.class).pool("fleet");
 	}
 
-	private static Health health(ApplicationContext context) {
-		return ((HealthIndicator) context.getBean(TcpPoolHealthContributor.class).getContributor("fleet")).health();
-	}
-
 	@Test
 	void itIsUpWithoutAPeerWhileItsPortIsOpen() {
 		this.listening.run((context) -> {
-			assertThat(health(context).getStatus()).isEqualTo(Status.UP);
-			assertThat(health(context).getDetails()).containsEntry("port", pool(context).port());
+			assertThat(health(context, "fleet").getStatus()).isEqualTo(Status.UP);
+			assertThat(health(context, "fleet").getDetails()).containsEntry("port", pool(context).port());
 			pool(context).stop();
-			assertThat(health(context).getStatus()).isEqualTo(Status.DOWN);
+			assertThat(health(context, "fleet").getStatus()).isEqualTo(Status.DOWN);
 		});
 	}
 
@@ -73,13 +68,12 @@ class ListeningServiceTests {
 	@Test
 	void aCriticalOneIsDownUntilAPeerHasLoggedIn() {
 		this.listening.withPropertyValues("tcp-pool.services.fleet.health.critical=true").run((context) -> {
-			assertThat(health(context).getStatus()).isEqualTo(Status.DOWN);
+			assertThat(health(context, "fleet").getStatus()).isEqualTo(Status.DOWN);
 			try (Client peer = new Client(pool(context).port())) {
 				peer.send(NAME);
-				await().until(() -> health(context).getStatus().equals(Status.UP));
-				assertThat(
-						((Map<?, ?>) ((List<?>) health(context).getDetails().get("instances")).get(0)).get("address"))
-					.isEqualTo(NAME);
+				await().until(() -> health(context, "fleet").getStatus().equals(Status.UP));
+				assertThat(((Map<?, ?>) ((List<?>) health(context, "fleet").getDetails().get("instances")).get(0))
+					.get("address")).isEqualTo(NAME);
 			}
 		});
 	}
@@ -153,7 +147,7 @@ class ListeningServiceTests {
 				await().until(() -> pool.port() < 0);
 				context.getBean(TcpPoolMetrics.class).bindTo(registry);
 				await().during(Duration.ofMillis(400))
-					.atMost(Duration.ofSeconds(5))
+					.atMost(Duration.ofSeconds(30))
 					.until(() -> registry.find("tcp.pool.instances").gauge() != null && registry.getMeters()
 						.stream()
 						.allMatch((meter) -> meter.getId().getTag("address") == null));

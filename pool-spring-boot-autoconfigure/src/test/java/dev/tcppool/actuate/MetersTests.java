@@ -33,7 +33,7 @@ import dev.tcppool.testing.Docs;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 

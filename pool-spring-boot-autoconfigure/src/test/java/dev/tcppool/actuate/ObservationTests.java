@@ -50,7 +50,7 @@ import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -21,7 +21,7 @@ import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ReadinessTests {

@@ -54,7 +54,7 @@ import dev.tcppool.server.TcpServerCustomizer;
 import dev.tcppool.testing.Client;
 import dev.tcppool.testing.Docs;
 
-import static dev.tcppool.actuate.Applications.await;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 

@@ -2,7 +2,6 @@ package dev.tcppool.autoconfigure;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -19,6 +18,7 @@ import dev.tcppool.PoolClosedException;
 import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.testing.AbstractPoolTests;
+import dev.tcppool.testing.NewThreads;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
@@ -37,7 +37,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class ClosingContextTests {
 
-	private final Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
+	private final NewThreads newThreads = new NewThreads();
 
 	private final CountDownLatch gate = new CountDownLatch(1);
 
@@ -78,17 +78,7 @@ class ClosingContextTests {
 				assertThat(failure(PoolClosedException.class, stuck).mayHaveBeenProcessed()).isFalse();
 			});
 		Stream.of(this.server, this.silent).forEach((server) -> awaitOpen(server, 0));
-		patiently().atMost(AbstractPoolTests.PROMPT).untilAsserted(() -> assertThat(newThreads()).isEmpty());
-	}
-
-	private List<String> newThreads() {
-		return Thread.getAllStackTraces()
-			.keySet()
-			.stream()
-			.filter((thread) -> !this.threadsBefore.contains(thread))
-			.map(Thread::getName)
-			.filter((name) -> name.startsWith("tcp-pool-"))
-			.toList();
+		patiently().atMost(AbstractPoolTests.PROMPT).untilAsserted(() -> assertThat(this.newThreads.names()).isEmpty());
 	}
 
 	/**

@@ -15,8 +15,8 @@ import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Runs the manual's examples of settings and beans.
@@ -40,8 +40,7 @@ class ConfigurationDocsTests {
 				.withUserConfiguration(Login.class)
 				.run((context) -> {
 					Checkout checkout = context.getBean(Checkout.class);
-					await().atMost(Contexts.PATIENCE)
-						.ignoreExceptionsInstanceOf(TcpTimeoutException.class)
+					await().ignoreExceptionsInstanceOf(TcpTimeoutException.class)
 						.until(() -> checkout.cards().sendAndReceive("PAY").equals("main")
 								&& checkout.ordersTcpTemplate().sendAndReceive("LIST").equals("orders"));
 					assertThat(main.received()).startsWith("LOGON");

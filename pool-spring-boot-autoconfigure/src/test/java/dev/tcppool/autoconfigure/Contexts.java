@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 import dev.tcppool.TcpPoolCustomizer;
+import dev.tcppool.TcpPools;
 import dev.tcppool.autoconfigure.properties.PropertyReader;
 import dev.tcppool.autoconfigure.properties.SettingsException;
 import dev.tcppool.internal.settings.PoolSettings;
@@ -26,10 +26,12 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.env.PropertiesPropertySourceLoader;
 import org.springframework.boot.env.PropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cloud.client.DefaultServiceInstance;
 import org.springframework.cloud.client.ServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
@@ -38,6 +40,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.util.ReflectionUtils;
 
+import static dev.tcppool.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -47,8 +50,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class Contexts {
 
 	static final String ORDERS = "tcp-pool.services.orders.";
-
-	static final Duration PATIENCE = Duration.ofSeconds(60);
 
 	private final List<PropertySource<?>> sources = new ArrayList<>();
 
@@ -150,15 +151,23 @@ final class Contexts {
 	static String report(ApplicationContextRunner runner) {
 		AtomicReference<String> report = new AtomicReference<>();
 		runner.run((context) -> {
-			assertThat(context).hasFailed();
-			Throwable failure = context.getStartupFailure();
-			while (!(failure instanceof SettingsException) && failure.getCause() != null) {
-				failure = failure.getCause();
-			}
-			assertThat(failure).isInstanceOf(SettingsException.class);
-			report.set(failure.getMessage() + "\n" + ((SettingsException) failure).action());
+			SettingsException failure = settingsFailure(context);
+			report.set(failure.getMessage() + "\n" + failure.action());
 		});
 		return report.get();
+	}
+
+	static SettingsException settingsFailure(AssertableApplicationContext context) {
+		Throwable cause = context.getStartupFailure();
+		while (cause != null && !(cause instanceof SettingsException)) {
+			cause = cause.getCause();
+		}
+		assertThat(cause).as("a start-up report in %s", context.getStartupFailure()).isNotNull();
+		return (SettingsException) cause;
+	}
+
+	static String call(ApplicationContext context, String service) {
+		return context.getBean(TcpPools.class).get(service).withTimeout(PATIENCE).sendAndReceive("?");
 	}
 
 	static DiscoveryClient registry(Function<String, List<ScriptedServer>> servers) {

@@ -35,8 +35,9 @@ import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.PATIENCE;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Calls that are made, or still running, while the application shuts down.
@@ -52,7 +53,7 @@ class LastCallsTests {
 
 	@AfterEach
 	void everyConnectionIsClosedInTheEnd() {
-		await().atMost(Contexts.PATIENCE).until(() -> this.server.open() == 0);
+		await().until(() -> this.server.open() == 0);
 	}
 
 	@ParameterizedTest
@@ -137,13 +138,13 @@ class LastCallsTests {
 		List<String> order = new CopyOnWriteArrayList<>();
 		this.application.withBean("store", DisposableBean.class, () -> () -> order.add("destroyed")).run((context) -> {
 			CompletableFuture<String> reply = context.getBean(PooledTcpTemplate.class).sendAndReceiveAsync("?");
-			await().atMost(Contexts.PATIENCE).until(() -> this.server.received().size() == 1);
+			await().until(() -> this.server.received().size() == 1);
 			PoolRegistry pools = context.getBean(PoolRegistry.class);
 			CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
-			await().atMost(Contexts.PATIENCE).until(() -> !pools.isRunning());
+			await().until(() -> !pools.isRunning());
 			await().during(Duration.ofMillis(200)).until(order::isEmpty);
 			this.server.peers().get(0).write("done");
-			assertThat(closed).succeedsWithin(Contexts.PATIENCE);
+			assertThat(closed).succeedsWithin(PATIENCE);
 			assertThat(reply).isCompletedWithValue("done");
 		});
 		assertThat(order).containsExactly("destroyed");
@@ -292,7 +293,7 @@ class LastCallsTests {
 
 		private void call(String request) {
 			this.progress.working.countDown();
-			await().atMost(Contexts.PATIENCE).during(Duration.ofMillis(300)).until(() -> !this.pools.isRunning());
+			await().during(Duration.ofMillis(300)).until(() -> !this.pools.isRunning());
 			this.pools.get("orders").sendAndReceive(request);
 		}
 

@@ -43,8 +43,8 @@ import dev.tcppool.server.TcpServerCustomizer;
 import dev.tcppool.testing.Client;
 import dev.tcppool.testing.Docs;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Several servers in one application.
@@ -217,10 +217,9 @@ class NamedServersTests {
 				CompletableFuture<Void> closed;
 				try (Client a = new Client(port(context, "a")).send("1");
 						Client b = new Client(port(context, "b")).send("2")) {
-					await().atMost(Contexts.PATIENCE)
-						.until(() -> servers.stream().allMatch((each) -> each.snapshot().inFlight() == 1));
+					await().until(() -> servers.stream().allMatch((each) -> each.snapshot().inFlight() == 1));
 					closed = CompletableFuture.runAsync(context::close);
-					await().atMost(Contexts.PATIENCE).until(() -> servers.stream().noneMatch(TcpServer::isRunning));
+					await().until(() -> servers.stream().noneMatch(TcpServer::isRunning));
 					release.countDown();
 					assertThat(List.of(a.receive(), b.receive())).containsExactly("1", "2");
 				}

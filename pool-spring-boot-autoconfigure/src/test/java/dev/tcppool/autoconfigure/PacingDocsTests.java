@@ -13,6 +13,7 @@ import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.testing.Docs;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -43,7 +44,7 @@ class PacingDocsTests {
 				assertThatExceptionOfType(TcpTimeoutException.class)
 					.isThrownBy(() -> template.withTimeout(Duration.ofMillis(300)).sendAndReceive("impatient"));
 				lab.listen();
-				assertThat(result).succeedsWithin(Contexts.PATIENCE).isEqualTo("result");
+				assertThat(result).succeedsWithin(PATIENCE).isEqualTo("result");
 			});
 		}
 	}

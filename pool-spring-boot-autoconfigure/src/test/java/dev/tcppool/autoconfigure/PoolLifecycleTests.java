@@ -32,9 +32,10 @@ import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.PATIENCE;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.awaitility.Awaitility.await;
 
 class PoolLifecycleTests {
 
@@ -52,14 +53,14 @@ class PoolLifecycleTests {
 			.withBean(DiscoveryClient.class, () -> Contexts.registry((id) -> List.of(this.echo)))
 			.run((context) -> assertThat(context).hasNotFailed());
 		assertThat(this.echo.received()).containsExactly("created", "stopping");
-		await().atMost(Contexts.PATIENCE).until(() -> this.echo.open() == 0);
+		await().until(() -> this.echo.open() == 0);
 	}
 
 	@Test
 	void listenersHearOfInstancesThatJoinedBeforeTheyExisted() {
 		this.settings.runner().withBean(EarlyAndLateCaller.class).withBean(Listener.class).run((context) -> {
 			List<TcpInstanceEvent> heard = context.getBean(Listener.class).heard;
-			await().atMost(Contexts.PATIENCE).until(() -> !heard.isEmpty());
+			await().until(() -> !heard.isEmpty());
 			assertThat(heard).extracting(TcpInstanceEvent::type).containsExactly(TcpInstanceEvent.Type.JOINED);
 		});
 	}
@@ -70,7 +71,7 @@ class PoolLifecycleTests {
 			PooledTcpTemplate template = context.getBean(PooledTcpTemplate.class);
 			assertThat(template.sendAndReceive("before")).isEqualTo("before");
 			context.pause();
-			await().atMost(Contexts.PATIENCE).until(() -> this.echo.open() == 0);
+			await().until(() -> this.echo.open() == 0);
 			assertThatExceptionOfType(PoolClosedException.class).isThrownBy(() -> template.sendAndReceive("paused"));
 			context.restart();
 			assertThat(template.sendAndReceive("after")).isEqualTo("after");
@@ -88,25 +89,24 @@ class PoolLifecycleTests {
 					TcpPools pools = context.getBean(TcpPools.class);
 					List<CompletableFuture<String>> replies = List.of(pools.get("a").sendAndReceiveAsync("?"),
 							pools.get("b").sendAndReceiveAsync("?"));
-					await().atMost(Contexts.PATIENCE).until(() -> held.received().size() == 2);
+					await().until(() -> held.received().size() == 2);
 					CompletableFuture<Void> stopped = CompletableFuture.runAsync(context::stop);
-					await().atMost(Contexts.PATIENCE)
-						.until(() -> !pools.pool("a").snapshot().running() && !pools.pool("b").snapshot().running());
+					await().until(() -> !pools.pool("a").snapshot().running() && !pools.pool("b").snapshot().running());
 					assertThat(stopped).isNotDone();
 					for (Peer peer : held.peers()) {
 						if (!peer.received().isEmpty()) {
 							peer.write("done");
 						}
 					}
-					assertThat(stopped).succeedsWithin(Contexts.PATIENCE);
-					replies.forEach((reply) -> assertThat(reply).succeedsWithin(Contexts.PATIENCE).isEqualTo("done"));
+					assertThat(stopped).succeedsWithin(PATIENCE);
+					replies.forEach((reply) -> assertThat(reply).succeedsWithin(PATIENCE).isEqualTo("done"));
 				});
 		}
 	}
 
 	@Test
 	void lazyInitialisationNeitherHoldsBackPoolsNorHidesMistakes() {
-		lazily(this.settings).run((context) -> await().atMost(Contexts.PATIENCE).until(() -> this.echo.open() == 1));
+		lazily(this.settings).run((context) -> await().until(() -> this.echo.open() == 1));
 		assertThat(Contexts.report(lazily(this.settings.orders("pool.max-per-instance=0"))))
 			.contains("pool.max-per-instance must");
 	}
@@ -135,14 +135,13 @@ class PoolLifecycleTests {
 				.runner()
 				.withBean(SslBundles.class, () -> bundles)
 				.run((context) -> {
-					assertThat(TcpPoolAutoConfigurationTests.call(context, "orders")).isEqualTo("CN=old");
+					assertThat(Contexts.call(context, "orders")).isEqualTo("CN=old");
 					bundles.updateBundle("bank", bundle(authority, "new"));
 					TcpPools pools = context.getBean(TcpPools.class);
 					pools.pool("orders").reconnect(server.address());
-					await().atMost(Contexts.PATIENCE)
-						.until(() -> TcpPoolAutoConfigurationTests.call(context, "orders").equals("CN=new"));
+					await().until(() -> Contexts.call(context, "orders").equals("CN=new"));
 					pools.create("late", (pool) -> pool.addresses(server.address()));
-					assertThat(TcpPoolAutoConfigurationTests.call(context, "late")).isEqualTo("CN=new");
+					assertThat(Contexts.call(context, "late")).isEqualTo("CN=new");
 					assertThat(handlers).hasValue(1);
 				});
 		}

@@ -22,6 +22,7 @@ import dev.tcppool.server.TcpHandler;
 import dev.tcppool.server.TcpServer;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -214,7 +215,7 @@ class ProtocolSettingsTests {
 
 	private static void assertAnswer(TcpServer server, byte[] request, byte[] reply) throws IOException {
 		try (Socket socket = new Socket(InetAddress.getByName("127.0.0.1"), server.port())) {
-			socket.setSoTimeout((int) Contexts.PATIENCE.toMillis());
+			socket.setSoTimeout((int) PATIENCE.toMillis());
 			socket.getOutputStream().write(request);
 			assertThat(socket.getInputStream().readNBytes(reply.length)).isEqualTo(reply);
 		}

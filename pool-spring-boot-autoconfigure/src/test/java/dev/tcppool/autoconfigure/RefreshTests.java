@@ -38,8 +38,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+import static dev.tcppool.Waiting.PATIENCE;
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Edits an application's file and refreshes it through Spring Cloud.
@@ -92,14 +93,14 @@ class RefreshTests {
 					.formatted("addresses: [" + one + ", " + two + "], pool.min-per-instance: 4, timeout: 50s, "
 							+ "weights: [{ address: " + two + ", weight: 0 }]"));
 				awaitOnly(this.first, this.second);
-				await().atMost(Contexts.PATIENCE).until(() -> this.first.open() >= 4);
+				await().until(() -> this.first.open() >= 4);
 			}
 		}
 		finally {
 			done.set(true);
 			threads.shutdown();
 		}
-		callers.forEach((caller) -> assertThat(caller).succeedsWithin(Contexts.PATIENCE));
+		callers.forEach((caller) -> assertThat(caller).succeedsWithin(PATIENCE));
 	}
 
 	@ParameterizedTest
@@ -113,7 +114,7 @@ class RefreshTests {
 			throws IOException {
 		start(at("orders", this.first) + at("cards", this.first));
 		refresh(at("orders", this.second) + "  " + key + "\n" + at("cards", this.second));
-		await().atMost(Contexts.PATIENCE).until(() -> call("cards").equals("second ?"));
+		await().until(() -> call("cards").equals("second ?"));
 		assertThat(call("orders")).isEqualTo("first ?");
 		assertThat(output).containsOnlyOnce("The pool 'orders' keeps its settings: tcp-pool.services." + report);
 	}
@@ -122,7 +123,7 @@ class RefreshTests {
 	void aKeyThatNeedsARestartIsReportedAndTheOthersApply(CapturedOutput output) throws IOException {
 		start(at("orders", this.first));
 		refresh(at("orders", this.second) + "  framing.max-frame-size: 1MB");
-		await().atMost(Contexts.PATIENCE).until(() -> call("orders").equals("second ?"));
+		await().until(() -> call("orders").equals("second ?"));
 		assertThat(output).containsOnlyOnce("takes a restart").contains("orders.framing.max-frame-size has changed");
 	}
 
@@ -151,14 +152,14 @@ class RefreshTests {
 		start("");
 		this.context.getBean(TcpPools.class).create("late", (pool) -> pool.addresses(this.first.address()));
 		refresh("", "tcp-pool.defaults.pool.min-per-instance: 3");
-		await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 3);
+		await().until(() -> this.first.open() == 3);
 	}
 
 	@Test
 	void aKeyThatIsRemovedReturnsToItsDefault() throws IOException {
 		start(at("orders", this.first) + "  pool.max-per-instance: 1");
 		refresh(at("orders", this.first) + "  pool.min-per-instance: 3");
-		await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 3);
+		await().until(() -> this.first.open() == 3);
 	}
 
 	@Test
@@ -199,7 +200,7 @@ class RefreshTests {
 	void aServersBadValueIsReportedAndThePoolsStillChange(CapturedOutput output) throws IOException {
 		start(at("orders", this.first));
 		refresh(at("orders", this.second), "tcp-pool.server.prot: 0");
-		await().atMost(Contexts.PATIENCE).until(() -> call("orders").equals("second ?"));
+		await().until(() -> call("orders").equals("second ?"));
 		assertThat(output).containsOnlyOnce("All servers keep their settings: tcp-pool.server.prot is not a known key");
 	}
 
@@ -211,16 +212,16 @@ class RefreshTests {
 		assertThat(call("orders")).isEqualTo("first ?");
 		assertThat(this.first.accepted()).isEqualTo(1);
 		refresh("orders: { service-id: second, discovery.refresh-interval: 1h }");
-		await().atMost(Contexts.PATIENCE).until(() -> call("orders").equals("second ?"));
+		await().until(() -> call("orders").equals("second ?"));
 	}
 
 	private void awaitOnly(ScriptedServer used, ScriptedServer unused) {
 		int calls = used.received().size();
-		await().atMost(Contexts.PATIENCE).until(() -> unused.open() == 0 && used.received().size() > calls + 100);
+		await().until(() -> unused.open() == 0 && used.received().size() > calls + 100);
 	}
 
 	private String call(String service) {
-		return TcpPoolAutoConfigurationTests.call(this.context, service);
+		return Contexts.call(this.context, service);
 	}
 
 	private static String at(String service, ScriptedServer server) {

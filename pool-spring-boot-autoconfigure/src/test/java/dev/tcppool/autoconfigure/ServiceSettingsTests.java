@@ -1,15 +1,11 @@
 package dev.tcppool.autoconfigure;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import dev.tcppool.Mode;
@@ -19,6 +15,7 @@ import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.balance.LoadBalancers;
 import dev.tcppool.internal.settings.FixedSettings;
 import dev.tcppool.protocol.Correlation;
+import dev.tcppool.testing.AbstractPoolTests;
 import dev.tcppool.testing.ScriptedServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,19 +151,12 @@ class ServiceSettingsTests {
 
 	/** Gives all that a server reads of the one-way message "abc". */
 	private static String wire(Contexts settings) {
-		try (ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
-			server.setSoTimeout((int) Contexts.PATIENCE.toMillis());
-			settings
-				.orders("addresses=127.0.0.1:" + server.getLocalPort()
-						+ "; one-way-replies=never; pool.min-per-instance=0; drain-timeout=10ms")
+		CompletableFuture<byte[]> read = new CompletableFuture<>();
+		try (ScriptedServer server = ScriptedServer.start((peer) -> read.complete(peer.in().readAllBytes()))) {
+			settings.orders("addresses=" + server.address() + "; one-way-replies=never; pool.min-per-instance=0")
 				.runner()
 				.run((context) -> context.getBean(PooledTcpTemplate.class).send("abc"));
-			try (Socket socket = server.accept()) {
-				return HexFormat.of().formatHex(socket.getInputStream().readAllBytes());
-			}
-		}
-		catch (IOException ex) {
-			throw new UncheckedIOException(ex);
+			return HexFormat.of().formatHex(AbstractPoolTests.result(read));
 		}
 	}
 

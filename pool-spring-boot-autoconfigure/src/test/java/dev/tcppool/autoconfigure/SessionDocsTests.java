@@ -14,8 +14,8 @@ import dev.tcppool.server.TcpServer;
 import dev.tcppool.test.StubTcpSession;
 import dev.tcppool.testing.Client;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Runs the manual's examples of sessions.
@@ -41,7 +41,7 @@ class SessionDocsTests {
 					server.sessions().forEach((session) -> session.send("CLOSING AT 18:00"));
 					assertThat(ann.receive()).isEqualTo("CLOSING AT 18:00");
 				}
-				await().atMost(Contexts.PATIENCE).until(() -> this.accounts.loggedOut.size() == 2);
+				await().until(() -> this.accounts.loggedOut.size() == 2);
 			});
 	}
 

@@ -19,8 +19,8 @@ import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class StartupReportTests {
 
@@ -271,7 +271,7 @@ class StartupReportTests {
 				lookups.incrementAndGet();
 				return List.of();
 			}))
-			.run((context) -> await().atMost(Contexts.PATIENCE).until(() -> lookups.get() > 3));
+			.run((context) -> await().until(() -> lookups.get() > 3));
 		assertThat(output).containsOnlyOnce("no instance of 'ordres'").contains(Contexts.ORDERS + "service-id");
 	}
 

@@ -26,7 +26,6 @@ import org.springframework.cloud.client.DefaultServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.cloud.client.discovery.event.HeartbeatEvent;
 import org.springframework.cloud.client.discovery.event.InstanceRegisteredEvent;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.event.EventListener;
@@ -43,10 +42,11 @@ import dev.tcppool.balance.LoadBalancer;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.Waiting.await;
+import static dev.tcppool.autoconfigure.Contexts.call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.awaitility.Awaitility.await;
 
 class TcpPoolAutoConfigurationTests {
 
@@ -158,7 +158,7 @@ class TcpPoolAutoConfigurationTests {
 				CompletableFuture<String> reply = context.getBean(TcpPools.class)
 					.get("orders")
 					.sendAndReceiveAsync("?");
-				await().atMost(Contexts.PATIENCE).until(() -> !tasks.isEmpty());
+				await().until(() -> !tasks.isEmpty());
 				assertThat(reply).isNotDone();
 				tasks.forEach(Runnable::run);
 				assertThat(reply).isCompletedWithValue("first");
@@ -178,7 +178,7 @@ class TcpPoolAutoConfigurationTests {
 						.sendAndReceiveAsync("?")
 						.thenApply((reply) -> Thread.currentThread().getName());
 					answer.complete("!");
-					await().atMost(Contexts.PATIENCE).until(completer::isDone);
+					await().until(completer::isDone);
 					assertThat(completer.join()).startsWith(thread);
 				});
 		}
@@ -241,13 +241,13 @@ class TcpPoolAutoConfigurationTests {
 			.withBean(Joins.class)
 			.run((context) -> {
 				List<String> joined = context.getBean(Joins.class).addresses;
-				await().atMost(Contexts.PATIENCE).until(() -> joined.contains(this.first.address()));
+				await().until(() -> joined.contains(this.first.address()));
 				listed.set(this.second);
 				context.publishEvent(new HeartbeatEvent(this, 1));
-				await().atMost(Contexts.PATIENCE).until(() -> joined.contains(this.second.address()));
+				await().until(() -> joined.contains(this.second.address()));
 				listed.set(this.echo);
 				context.publishEvent(new InstanceRegisteredEvent<>(this, "registration"));
-				await().atMost(Contexts.PATIENCE).until(() -> joined.contains(this.echo.address()));
+				await().until(() -> joined.contains(this.echo.address()));
 			});
 	}
 
@@ -263,7 +263,7 @@ class TcpPoolAutoConfigurationTests {
 			.run((context) -> {
 				PoolRegistry pools = context.getBean(PoolRegistry.class);
 				PooledTcpTemplate template = pools.create("late", (pool) -> pool.addresses(this.first.address()));
-				await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 3);
+				await().until(() -> this.first.open() == 3);
 				assertThat(template).isSameAs(pools.get("late")).isSameAs(pools.pool("late").template());
 				assertThat(pools.isCritical("late", true)).isFalse();
 				assertThat(pools.remove("late")).isTrue();
@@ -271,7 +271,7 @@ class TcpPoolAutoConfigurationTests {
 				assertThat(pools.names()).isEmpty();
 				assertThat(notes).containsExactly("customized late", "added late", "removed late");
 				assertThatExceptionOfType(PoolClosedException.class).isThrownBy(() -> template.sendAndReceive("?"));
-				await().atMost(Contexts.PATIENCE).until(() -> this.first.open() == 0);
+				await().until(() -> this.first.open() == 0);
 			});
 	}
 
@@ -298,10 +298,6 @@ class TcpPoolAutoConfigurationTests {
 			.withUserConfiguration(NeedsPools.class)
 			.withBean(Callers.class)
 			.run((context) -> assertThat(call(context, "orders")).isEqualTo("first"));
-	}
-
-	static String call(ApplicationContext context, String service) {
-		return context.getBean(TcpPools.class).get(service).withTimeout(Contexts.PATIENCE).sendAndReceive("?");
 	}
 
 	private static LoadBalancer noting(String name, Set<String> uses) {

@@ -33,7 +33,6 @@ import org.springframework.boot.ssl.SslManagerBundle;
 import org.springframework.boot.ssl.SslOptions;
 import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.boot.test.context.FilteredClassLoader;
-import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
@@ -41,7 +40,6 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
-import dev.tcppool.autoconfigure.properties.SettingsException;
 import dev.tcppool.protocol.Framings;
 import dev.tcppool.protocol.JsonConverter;
 import dev.tcppool.server.TcpHandler;
@@ -50,6 +48,7 @@ import dev.tcppool.server.TcpServerCustomizer;
 import dev.tcppool.testing.Authority;
 import dev.tcppool.testing.Client;
 
+import static dev.tcppool.autoconfigure.Contexts.settingsFailure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -78,15 +77,6 @@ class TcpServerAutoConfigurationTests {
 
 	private static HealthIndicator health(ApplicationContext context) {
 		return context.getBean("tcpServerHealthContributor", HealthIndicator.class);
-	}
-
-	private static String report(AssertableApplicationContext context) {
-		Throwable cause = context.getStartupFailure();
-		while (cause != null && !(cause instanceof SettingsException)) {
-			cause = cause.getCause();
-		}
-		assertThat(cause).as("a start-up report in %s", context.getStartupFailure()).isNotNull();
-		return cause.getMessage();
 	}
 
 	@ParameterizedTest
@@ -276,9 +266,9 @@ class TcpServerAutoConfigurationTests {
 		bundles.registerBundle("trust", SslBundle.of(SslStoreBundle.of(null, null, store)));
 		ApplicationContextRunner runner = this.echo.withBean(SslBundles.class, () -> bundles);
 		runner.withPropertyValues("tcp-pool.server.ssl.bundle=trust")
-			.run((context) -> assertThat(report(context)).contains("without a key"));
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("without a key"));
 		runner.withPropertyValues("tcp-pool.server.ssl.bundle=key", "tcp-pool.server.ssl.client-auth=need")
-			.run((context) -> assertThat(report(context)).contains("no truststore"));
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("no truststore"));
 	}
 
 	private static SslBundle bundle(Authority authority) {
@@ -322,7 +312,8 @@ class TcpServerAutoConfigurationTests {
 			""")
 	void aBadSettingStopsStartUpAndIsNamed(String settings, String expected) {
 		this.echo.withPropertyValues(settings.replaceAll("(^|;)", "$1tcp-pool.server.").split(";"))
-			.run((context) -> assertThat(report(context)).contains("tcp-pool.server." + expected));
+			.run((context) -> assertThat(settingsFailure(context))
+				.hasMessageContainingAll("tcp-pool.server." + expected));
 	}
 
 	@Test
@@ -331,21 +322,24 @@ class TcpServerAutoConfigurationTests {
 			.withBean(BeanFactoryPostProcessor.class,
 					() -> (beans) -> TestPropertyValues.of("tcp-pool.server.port=none")
 						.applyTo(beans.getBean(ConfigurableEnvironment.class)))
-			.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "ahead of time"));
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("tcp-pool.server.port",
+					"ahead of time"));
 	}
 
 	@Test
 	void aMissingOrAmbiguousHandlerIsReported() {
-		this.listening.run((context) -> assertThat(report(context)).contains("no TcpHandler bean"));
+		this.listening
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("no TcpHandler bean"));
 		this.echo.withBean("second", TcpHandler.class, () -> (request) -> null)
-			.run((context) -> assertThat(report(context)).contains("tcpHandler, second"));
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("tcpHandler, second"));
 	}
 
 	@Test
 	void aPortInUseIsReported() throws Exception {
 		try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
 			this.echo.withPropertyValues("tcp-pool.server.port=" + taken.getLocalPort())
-				.run((context) -> assertThat(report(context)).contains("tcp-pool.server.port", "cannot be used"));
+				.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("tcp-pool.server.port",
+						"cannot be used"));
 		}
 	}
 

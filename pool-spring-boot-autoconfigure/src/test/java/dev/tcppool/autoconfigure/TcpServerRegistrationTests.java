@@ -41,8 +41,8 @@ import org.springframework.context.ApplicationContextAware;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.ImportRuntimeHints;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * The order of listening, registering, deregistering and closing.
@@ -98,8 +98,7 @@ class TcpServerRegistrationTests {
 			try (Client client = new Client(server.port())) {
 				client.call("a");
 				closed = CompletableFuture.runAsync(context::close);
-				await().atMost(Duration.ofMinutes(1))
-					.until(() -> this.registrar.events.contains("deregister listening=true"));
+				await().until(() -> this.registrar.events.contains("deregister listening=true"));
 				await().during(Duration.ofMillis(200)).until(server::isRunning);
 				assertThat(client.call("b")).isEqualTo("b");
 			}
@@ -173,8 +172,7 @@ class TcpServerRegistrationTests {
 			context.pause();
 			context.restart();
 			answer.complete(null);
-			await().atMost(Duration.ofMinutes(1))
-				.untilAsserted(() -> assertThat(seen).contains("deregister").endsWith("register"));
+			await().untilAsserted(() -> assertThat(seen).contains("deregister").endsWith("register"));
 		});
 	}
 

@@ -19,12 +19,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 import org.springframework.context.annotation.Bean;
 
+import static dev.tcppool.Waiting.await;
 import static dev.tcppool.discovery.Applications.answers;
 import static dev.tcppool.discovery.Applications.awaitUp;
 import static dev.tcppool.discovery.Applications.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.awaitility.Awaitility.await;
 
 class BalancingDocsTests {
 
@@ -107,9 +107,8 @@ class BalancingDocsTests {
 				awaitUp(context, 2);
 				assertThat(answers(context, 20)).containsOnlyKeys("9002");
 				listed.add(instance(9003, "east"));
-				await().atMost(Applications.PATIENCE)
-					.untilAsserted(() -> assertThat(pool(context).instances()).extracting(InstanceSnapshot::state)
-						.containsExactlyInAnyOrder(State.UP, State.UP, State.STANDBY));
+				await().untilAsserted(() -> assertThat(pool(context).instances()).extracting(InstanceSnapshot::state)
+					.containsExactlyInAnyOrder(State.UP, State.UP, State.STANDBY));
 				assertThat(answers(context, 110)).containsOnlyKeys("9002", "9003")
 					.hasEntrySatisfying("9003", (calls) -> assertThat(calls).isLessThan(40));
 			});

@@ -2,7 +2,6 @@ package dev.tcppool.discovery;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -27,16 +26,14 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.ByteArrayResource;
 
+import static dev.tcppool.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Runs applications with a service "orders" against three servers, which stand in for
  * ports 9001 to 9003 and answer with those numbers.
  */
 public final class Applications implements AfterEachCallback {
-
-	public static final Duration PATIENCE = Duration.ofSeconds(60);
 
 	private final List<ScriptedServer> servers = IntStream.rangeClosed(9001, 9003)
 		.mapToObj((name) -> ScriptedServer.start(Script.replying((request) -> Integer.toString(name))))
@@ -61,10 +58,9 @@ public final class Applications implements AfterEachCallback {
 	}
 
 	public static void awaitUp(ApplicationContext context, int instances) {
-		await().atMost(PATIENCE)
-			.untilAsserted(
-					() -> assertThat(pool(context).instances()).filteredOn((instance) -> instance.state() == State.UP)
-						.hasSize(instances));
+		await().untilAsserted(
+				() -> assertThat(pool(context).instances()).filteredOn((instance) -> instance.state() == State.UP)
+					.hasSize(instances));
 	}
 
 	/** Makes calls one after another, and counts them by the server that answered. */

@@ -24,12 +24,11 @@ import org.springframework.cloud.commons.util.InetUtils;
 import org.springframework.cloud.commons.util.InetUtilsProperties;
 import org.springframework.context.annotation.Bean;
 
-import static dev.tcppool.discovery.Applications.PATIENCE;
+import static dev.tcppool.Waiting.await;
 import static dev.tcppool.discovery.Applications.answers;
 import static dev.tcppool.discovery.Applications.awaitUp;
 import static dev.tcppool.discovery.Applications.pool;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class DiscoveryApplicationTests {
 
@@ -73,7 +72,7 @@ class DiscoveryApplicationTests {
 		this.applications.with(EXAMPLE.replace("tcp://127.0.0.1", "localhost").replaceAll(".*(8081|metadata).*\n", ""))
 			.withConfiguration(SPRING_CLOUD)
 
-			.run((context) -> await().atMost(PATIENCE)
+			.run((context) -> await()
 				.untilAsserted(() -> assertThat(pool(context).discovery().problem()).containsIgnoringCase("host")));
 	}
 
@@ -88,11 +87,10 @@ class DiscoveryApplicationTests {
 				assertThat(context.getBean(DiscoveryClient.class).getInstances("orders")).isEmpty();
 				assertThat(answers(context, 5)).containsOnlyKeys("9001");
 				registry.set(Flux.error(new IllegalStateException("away")));
-				await().atMost(PATIENCE)
-					.untilAsserted(() -> assertThat(pool(context).discovery().problem()).contains("away"));
+				await().untilAsserted(() -> assertThat(pool(context).discovery().problem()).contains("away"));
 				assertThat(answers(context, 5)).containsOnlyKeys("9001");
 				registry.set(listing(9002));
-				await().atMost(PATIENCE).untilAsserted(() -> assertThat(answers(context, 5)).containsOnlyKeys("9002"));
+				await().untilAsserted(() -> assertThat(answers(context, 5)).containsOnlyKeys("9002"));
 			});
 	}
 

@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,8 +18,6 @@ import java.util.stream.IntStream;
 import com.solab.iso8583.IsoMessage;
 import com.solab.iso8583.IsoType;
 import com.solab.iso8583.MessageFactory;
-import com.solab.iso8583.impl.SimpleTraceGenerator;
-import com.solab.iso8583.parse.FieldParseInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,6 +36,7 @@ import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.interop.IsoMessages.message;
 import static dev.tcppool.interop.Support.SOON;
 import static dev.tcppool.interop.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,7 +51,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 @ExtendWith(OutputCaptureExtension.class)
 class Iso8583Tests {
 
-	private final MessageFactory<IsoMessage> iso = new Dialect().iso();
+	private final MessageFactory<IsoMessage> iso = IsoMessages.factory();
 
 	private final ThrowingFunction<byte[], IsoMessage> parse = (frame) -> this.iso.parseMessage(frame, 0);
 
@@ -315,12 +313,6 @@ class Iso8583Tests {
 		return reply;
 	}
 
-	private IsoMessage message(int type, int trace, String terminal) {
-		return this.iso.newMessage(type)
-			.setValue(11, trace, IsoType.NUMERIC, 6)
-			.setValue(41, terminal, IsoType.ALPHA, 8);
-	}
-
 	private String outcome(byte[] frame) {
 		IsoMessage message = this.parse.apply(frame);
 		return "%04x %s".formatted(message.getType(), message.getField(39));
@@ -355,18 +347,7 @@ class Iso8583Tests {
 
 		@Bean
 		MessageFactory<IsoMessage> iso() {
-			MessageFactory<IsoMessage> iso = new MessageFactory<>();
-			iso.setTraceNumberGenerator(new SimpleTraceGenerator(1));
-			for (int type : new int[] { 0x200, 0x210, 0x220, 0x230, 0x420, 0x421, 0x422, 0x430, 0x432, 0x620, 0x630,
-					0x644, 0x800, 0x810 }) {
-				iso.setParseMap(type, Map.of(4, field(IsoType.NUMERIC, 12), 11, field(IsoType.NUMERIC, 6), 39,
-						field(IsoType.ALPHA, 2), 41, field(IsoType.ALPHA, 8), 70, field(IsoType.NUMERIC, 3)));
-			}
-			return iso;
-		}
-
-		private static FieldParseInfo field(IsoType type, int length) {
-			return FieldParseInfo.getInstance(type, length, "US-ASCII", false);
+			return IsoMessages.factory();
 		}
 
 	}

@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -18,8 +17,6 @@ import javax.crypto.spec.SecretKeySpec;
 import com.solab.iso8583.IsoMessage;
 import com.solab.iso8583.IsoType;
 import com.solab.iso8583.MessageFactory;
-import com.solab.iso8583.impl.SimpleTraceGenerator;
-import com.solab.iso8583.parse.FieldParseInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -35,6 +32,7 @@ import dev.tcppool.TcpTimeoutException;
 import dev.tcppool.testing.Peer;
 import dev.tcppool.testing.ScriptedServer;
 
+import static dev.tcppool.interop.IsoMessages.message;
 import static dev.tcppool.interop.Support.bytes;
 import static dev.tcppool.interop.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,7 +52,7 @@ class SignedIso8583Tests {
 		return mac;
 	};
 
-	private final MessageFactory<IsoMessage> iso = new Dialect().iso();
+	private final MessageFactory<IsoMessage> iso = IsoMessages.factory();
 
 	private final ThrowingFunction<byte[], IsoMessage> parse = (frame) -> this.iso.parseMessage(frame, 0);
 
@@ -148,12 +146,6 @@ class SignedIso8583Tests {
 		return this.iso.createResponse(request).setValue(39, "00", IsoType.ALPHA, 2);
 	}
 
-	private IsoMessage message(int type, int trace, String terminal) {
-		return this.iso.newMessage(type)
-			.setValue(11, trace, IsoType.NUMERIC, 6)
-			.setValue(41, terminal, IsoType.ALPHA, 8);
-	}
-
 	private String outcome(byte[] frame) {
 		IsoMessage message = this.parse.apply(frame);
 		return "%04x %s".formatted(message.getType(), message.getField(11));
@@ -173,17 +165,7 @@ class SignedIso8583Tests {
 
 		@Bean
 		MessageFactory<IsoMessage> iso() {
-			MessageFactory<IsoMessage> iso = new MessageFactory<>();
-			iso.setTraceNumberGenerator(new SimpleTraceGenerator(1));
-			for (int type : new int[] { 0x200, 0x210, 0x420, 0x430, 0x620, 0x630, 0x800, 0x810 }) {
-				iso.setParseMap(type, Map.of(11, field(IsoType.NUMERIC, 6), 39, field(IsoType.ALPHA, 2), 41,
-						field(IsoType.ALPHA, 8), 48, field(IsoType.LLLVAR, 0), 70, field(IsoType.NUMERIC, 3)));
-			}
-			return iso;
-		}
-
-		private static FieldParseInfo field(IsoType type, int length) {
-			return FieldParseInfo.getInstance(type, length, "US-ASCII", false);
+			return IsoMessages.factory();
 		}
 
 	}

@@ -1,7 +1,6 @@
 package dev.tcppool.client.operation;
 
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -11,6 +10,7 @@ import dev.tcppool.PooledTcpTemplate;
 import dev.tcppool.TcpConnection;
 import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.testing.AbstractPoolTests;
+import dev.tcppool.testing.NewThreads;
 import dev.tcppool.testing.Registry;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
@@ -25,7 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class ShutdownTests extends AbstractPoolTests {
 
-	private final Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
+	private final NewThreads newThreads = new NewThreads();
 
 	@ParameterizedTest
 	@EnumSource(Mode.class)
@@ -44,7 +44,7 @@ class ShutdownTests extends AbstractPoolTests {
 		List<CompletableFuture<String>> calls = List.of(hold(busy, silent), busy.sendAndReceiveAsync("queued"),
 				connecting.sendAndReceiveAsync("connecting"), lookingUp.sendAndReceiveAsync("looking up"));
 		awaitOpen(ungreeting, 1);
-		assertThat(newThreads()).isNotEmpty();
+		assertThat(this.newThreads.names()).isNotEmpty();
 		long start = System.nanoTime();
 		this.factory.close();
 		assertThat(since(start)).isLessThan(PROMPT);
@@ -58,23 +58,13 @@ class ShutdownTests extends AbstractPoolTests {
 		for (int i = 0; i < 30; i++) {
 			assertEchoed(callAll(newPool(Mode.PIPELINED, DEFAULTS, server).template(), "call-", 100), "call-");
 		}
-		assertThat(newThreads()).filteredOn((name) -> name.startsWith("tcp-pool-io")).hasSize(1);
-		assertThat(newThreads()).hasSizeLessThan(25);
+		assertThat(this.newThreads.names()).filteredOn((name) -> name.startsWith("tcp-pool-io")).hasSize(1);
+		assertThat(this.newThreads.names()).hasSizeLessThan(25);
 	}
 
 	private void awaitNothingLeft(ScriptedServer... servers) {
 		Stream.of(servers).forEach((server) -> awaitOpen(server, 0));
-		patiently().atMost(PROMPT).untilAsserted(() -> assertThat(newThreads()).isEmpty());
-	}
-
-	private List<String> newThreads() {
-		return Thread.getAllStackTraces()
-			.keySet()
-			.stream()
-			.filter((thread) -> !this.threadsBefore.contains(thread))
-			.map(Thread::getName)
-			.filter((name) -> name.startsWith("tcp-pool-"))
-			.toList();
+		patiently().atMost(PROMPT).untilAsserted(() -> assertThat(this.newThreads.names()).isEmpty());
 	}
 
 }
