@@ -14,8 +14,8 @@ import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.transport.HostLookups;
 
 /**
- * A graceful stop: the calls already made finish, then the connections close, and neither
- * may take longer than {@code drain-timeout} allows.
+ * A graceful stop: the calls already made finish, and then the connections close, within
+ * {@code drain-timeout}. Closing always gets {@link Loop#CLOSING_TIME}.
  */
 final class Shutdown {
 

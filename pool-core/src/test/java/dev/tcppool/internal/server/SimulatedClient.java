@@ -313,8 +313,7 @@ final class SimulatedClient {
 			case PROXY_HEADER -> this.socket.origin.refusal() == Gate.Refusal.PROXY_HEADER;
 			case BAD_FRAME -> this.socket.read > this.badFrameAt;
 			case TLS -> !this.socket.opened;
-			case FRAME_TIMEOUT, UNFINISHED_FRAME ->
-				isMidFrame(this.socket.read) && this.socket.read == this.socket.arrived;
+			case FRAME_TIMEOUT, UNFINISHED_FRAME -> isMidFrame(this.socket.read) && this.socket.read == toRead();
 			case WRITE_TIMEOUT -> this.reading == Reading.NEVER && this.socket.unsentBytes > 0
 					&& now - this.socket.sentAt > Math.min(this.plan.writeTimeout, 5 * SECOND);
 			case IDLE_TIMEOUT -> now - this.socket.readAt > this.plan.idleTimeout && this.running == 0
@@ -327,6 +326,7 @@ final class SimulatedClient {
 		};
 		check(deserved, "a client is dropped without cause, as " + reason);
 		this.drops.add(reason);
+		this.session.noteDismissal();
 		this.world.run.saw(reason);
 		this.world.run.sawIf(reason == DropReason.NOT_ALLOWED, ServerFeature.ALLOW);
 		if (reason == DropReason.FRAME_TIMEOUT) {
@@ -336,6 +336,10 @@ final class SimulatedClient {
 
 	void discarded(int answers) {
 		this.answersDiscarded += answers;
+	}
+
+	private int toRead() {
+		return this.session.isOverstayed() ? this.socket.read : this.socket.arrived;
 	}
 
 	private boolean isMidFrame(int offset) {
@@ -365,12 +369,11 @@ final class SimulatedClient {
 			check(!this.drops.isEmpty() || this.socket.origin.isHealthCheck(), "a connection is refused uncounted");
 			return 0;
 		}
-		int taken = Math.min(this.socket.arrived, Math.min(this.timedOutAt, this.badFrameAt));
+		int taken = Math.min(toRead(), Math.min(this.timedOutAt, this.badFrameAt));
 		long unhandled = unhandledUpTo(taken);
 		check(unhandled == 0 || this.session.closed || this.drops.contains(DropReason.DRAIN_TIMEOUT),
 				"a request is lost uncounted");
-		check((!isMidFrame(taken) && taken == this.socket.arrived) || !this.drops.isEmpty(),
-				"a broken frame is lost uncounted");
+		check((!isMidFrame(taken) && taken == toRead()) || !this.drops.isEmpty(), "a broken frame is lost uncounted");
 		return unhandled;
 	}
 

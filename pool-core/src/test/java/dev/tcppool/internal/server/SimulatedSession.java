@@ -33,6 +33,8 @@ final class SimulatedSession {
 
 	boolean closed;
 
+	private long dismissedAt = Long.MAX_VALUE;
+
 	boolean openFailed;
 
 	private boolean ended;
@@ -51,7 +53,7 @@ final class SimulatedSession {
 		}
 		if (!this.plan.calm && this.plan.oneIn(10)) {
 			this.openFailed = true;
-			this.closed = true;
+			noteClose();
 			throw new IllegalStateException("onOpen fails");
 		}
 	}
@@ -76,7 +78,7 @@ final class SimulatedSession {
 
 	private void close() {
 		if (this.session != null && !this.closed) {
-			this.closed = true;
+			noteClose();
 			this.session.close();
 		}
 	}
@@ -179,6 +181,24 @@ final class SimulatedSession {
 
 	int arrived() {
 		return (int) this.messages.stream().filter((message) -> message.arrived).count();
+	}
+
+	private void noteClose() {
+		this.closed = true;
+		noteDismissal();
+	}
+
+	void noteDismissal() {
+		this.dismissedAt = Math.min(this.dismissedAt, this.world.reactor.nanoTime());
+	}
+
+	/**
+	 * Whether the client has gone on sending for so long after it was told to go that the
+	 * server need not read the rest.
+	 */
+	boolean isOverstayed() {
+		ServerPlan plan = this.world.plan;
+		return this.closed && this.client.socket.readAt - Math.min(this.dismissedAt, plan.stopAt) > plan.writeTimeout;
 	}
 
 	void checkEnd() {
