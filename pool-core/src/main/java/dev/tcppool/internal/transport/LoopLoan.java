@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -56,7 +57,9 @@ public final class LoopLoan {
 
 	private final LendingLoop loop;
 
-	private final Terms terms;
+	private final BooleanSupplier mayGoOn;
+
+	private final Runnable onEnded;
 
 	private final Executor others;
 
@@ -65,17 +68,19 @@ public final class LoopLoan {
 
 	private volatile boolean recalled;
 
-	private boolean heldUp;
-
 	/**
 	 * Prepares a loan to the current thread, which is one of {@link #threads}.
 	 * @param others takes the jobs that are left when the loan ends
+	 * @param mayGoOn asked by both threads, and before each job; it clears the thread's
+	 * interrupt
+	 * @param onEnded run on the reactor, if the loan was granted
 	 */
-	public LoopLoan(Reactor reactor, Terms terms, Executor others) {
+	LoopLoan(Reactor reactor, Executor others, BooleanSupplier mayGoOn, Runnable onEnded) {
 		this.reactor = (NettyReactor) reactor;
 		this.loop = (LendingLoop) this.reactor.loop();
-		this.terms = terms;
 		this.others = others;
+		this.mayGoOn = mayGoOn;
+		this.onEnded = onEnded;
 	}
 
 	/**
@@ -98,7 +103,7 @@ public final class LoopLoan {
 	 * Asks for the loop. If this gives true, {@link #run} must follow at once.
 	 * @return false if another has it, or its thread does not answer
 	 */
-	public boolean acquire() {
+	boolean acquire() {
 		if (!this.loop.ask(this)) {
 			return false;
 		}
@@ -106,7 +111,7 @@ public final class LoopLoan {
 		long deadline = this.reactor.nanoTime() + LONGEST_WAIT;
 		while (this.state.get() == ASKED) {
 			long left = deadline - this.reactor.nanoTime();
-			if ((left <= 0 || !this.terms.mayGoOn()) && this.state.compareAndSet(ASKED, OVER)) {
+			if ((left <= 0 || !this.mayGoOn.getAsBoolean()) && this.state.compareAndSet(ASKED, OVER)) {
 				return false;
 			}
 			LockSupport.parkNanos(this, left);
@@ -117,14 +122,14 @@ public final class LoopLoan {
 	/**
 	 * Runs the loop and its jobs until the loan is over.
 	 */
-	public void run() {
+	void run() {
 		try {
 			do {
 				this.borrower.inLoop = true;
 				this.loop.runTasksForBorrower();
 				// Whoever changes these wakes the loop with a task, so they come after
 				// those.
-				if (this.recalled || this.loop.isShuttingDown() || !this.terms.mayGoOn()) {
+				if (this.recalled || this.loop.isShuttingDown() || !this.mayGoOn.getAsBoolean()) {
 					return;
 				}
 				this.loop.runIoForBorrower(this.jobs.isEmpty());
@@ -148,7 +153,7 @@ public final class LoopLoan {
 		this.state.set(leftAt);
 		long done = this.jobsDone.getPlain();
 		Runnable job;
-		while (this.terms.mayGoOn() && (job = this.jobs.poll()) != null) {
+		while (this.mayGoOn.getAsBoolean() && (job = this.jobs.poll()) != null) {
 			job.run();
 			done++;
 		}
@@ -161,7 +166,7 @@ public final class LoopLoan {
 	 * Adds a job, if the current thread is the borrower.
 	 * @return false if it is not, or no longer
 	 */
-	public boolean offer(Runnable job) {
+	boolean offer(Runnable job) {
 		if (!isMine()) {
 			return false;
 		}
@@ -214,18 +219,17 @@ public final class LoopLoan {
 				return false;
 			}
 			if (state >= 0 && now - state > LONGEST_ABSENCE && this.state.compareAndSet(state, OVER)) {
-				this.heldUp = true;
 				return false;
 			}
-			if (!this.terms.mayGoOn()) {
+			if (!this.mayGoOn.getAsBoolean()) {
 				recall();
 			}
 		}
 		long elapsed = this.reactor.nanoTime() - began;
 		// Jobs that take most of the time would gain from running side by side.
-		this.heldUp |= this.timeAway.getOpaque() - awayBefore > elapsed / 2;
+		boolean heldUp = this.timeAway.getOpaque() - awayBefore > elapsed / 2;
 		// The margin keeps a steady rate from starting and ending loans in turn.
-		if (this.heldUp || this.jobsDone.getOpaque() - jobsBefore < elapsed / BREAK_EVEN * 3 / 4) {
+		if (heldUp || this.jobsDone.getOpaque() - jobsBefore < elapsed / BREAK_EVEN * 3 / 4) {
 			recall();
 		}
 		return true;
@@ -237,7 +241,7 @@ public final class LoopLoan {
 	}
 
 	void settle() {
-		this.terms.ended(this.heldUp);
+		this.onEnded.run();
 		passJobsOn();
 	}
 
@@ -246,24 +250,6 @@ public final class LoopLoan {
 		while ((job = this.jobs.poll()) != null) {
 			this.others.execute(job);
 		}
-	}
-
-	/**
-	 * What a loan asks and tells its maker.
-	 */
-	public interface Terms {
-
-		/**
-		 * Asked by both threads, and before each job. It clears the thread's interrupt.
-		 */
-		boolean mayGoOn();
-
-		/**
-		 * Told on the reactor.
-		 * @param heldUp whether the jobs kept the borrower from the loop for too long
-		 */
-		void ended(boolean heldUp);
-
 	}
 
 	private static final class Borrower extends FastThreadLocalThread {

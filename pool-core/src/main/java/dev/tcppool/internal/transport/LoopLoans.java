@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 import dev.tcppool.internal.support.Nanos;
 
 /**
- * Takes one {@link LoopLoan} after another from a reactor, and pauses for longer each
- * time that one ends early.
+ * Takes one {@link LoopLoan} after another from a reactor, with pauses between them. The
+ * pause doubles at each request, since one that is refused tells nobody. It doubles again
+ * when a loan ends early, so each short loan makes it four times as long. A loan that
+ * lasts resets it.
  */
-public final class LoopLoans implements LoopLoan.Terms {
+public final class LoopLoans {
 
 	private static final long SHORTEST_PAUSE = Nanos.millis(10);
 
@@ -41,7 +43,8 @@ public final class LoopLoans implements LoopLoan.Terms {
 	 * Prepares for loans.
 	 * @param borrowers runs a task on one of {@link LoopLoan#threads}
 	 * @param others takes the jobs that are left when a loan ends
-	 * @param mayGoOn see {@link LoopLoan.Terms#mayGoOn()}
+	 * @param mayGoOn asked by both threads of a loan, and before each job; it clears the
+	 * thread's interrupt
 	 */
 	public LoopLoans(Reactor reactor, Executor borrowers, Executor others, BooleanSupplier mayGoOn) {
 		this.reactor = reactor;
@@ -64,13 +67,13 @@ public final class LoopLoans implements LoopLoan.Terms {
 	public void request() {
 		long now = this.reactor.nanoTime();
 		if (now >= this.pausedUntil) {
-			pauseAfter(now, false);
+			pauseFor(doubledPause(), now);
 			this.borrowers.execute(this::borrow);
 		}
 	}
 
 	private void borrow() {
-		LoopLoan loan = new LoopLoan(this.reactor, this, this.others);
+		LoopLoan loan = new LoopLoan(this.reactor, this.others, this.mayGoOn, this::ended);
 		if (loan.acquire()) {
 			this.loan = loan;
 			this.borrowedAt = this.reactor.nanoTime();
@@ -78,20 +81,18 @@ public final class LoopLoans implements LoopLoan.Terms {
 		}
 	}
 
-	@Override
-	public boolean mayGoOn() {
-		return this.mayGoOn.getAsBoolean();
-	}
-
-	@Override
-	public void ended(boolean heldUp) {
+	private void ended() {
 		long now = this.reactor.nanoTime();
-		pauseAfter(now, now - this.borrowedAt >= WORTHWHILE);
+		pauseFor((now - this.borrowedAt >= WORTHWHILE) ? SHORTEST_PAUSE : doubledPause(), now);
 	}
 
-	private void pauseAfter(long now, boolean worthwhile) {
-		this.pause = worthwhile ? SHORTEST_PAUSE : Math.min(2 * this.pause, LONGEST_PAUSE);
-		this.pausedUntil = now + this.pause;
+	private long doubledPause() {
+		return Math.min(2 * this.pause, LONGEST_PAUSE);
+	}
+
+	private void pauseFor(long pause, long now) {
+		this.pause = pause;
+		this.pausedUntil = now + pause;
 	}
 
 }

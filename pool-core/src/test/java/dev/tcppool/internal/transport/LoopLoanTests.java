@@ -21,7 +21,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * A loop that changes threads is run by one at a time, and loses no task and no job.
  */
-class LoopLoanTests implements LoopLoan.Terms {
+class LoopLoanTests {
 
 	private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -35,24 +35,13 @@ class LoopLoanTests implements LoopLoan.Terms {
 
 	private final AtomicInteger inside = new AtomicInteger();
 
-	private final AtomicInteger heldUp = new AtomicInteger();
+	private final AtomicInteger takenBack = new AtomicInteger();
 
 	private final AtomicInteger ended = new AtomicInteger();
 
 	private volatile LoopLoan loan;
 
 	private volatile boolean wanted = true;
-
-	@Override
-	public boolean mayGoOn() {
-		return this.wanted;
-	}
-
-	@Override
-	public void ended(boolean heldUp) {
-		this.heldUp.addAndGet(heldUp ? 1 : 0);
-		this.ended.incrementAndGet();
-	}
 
 	@AfterEach
 	void close() {
@@ -62,7 +51,7 @@ class LoopLoanTests implements LoopLoan.Terms {
 	}
 
 	private boolean borrow() {
-		LoopLoan loan = new LoopLoan(this.reactor, this, this.workers);
+		LoopLoan loan = new LoopLoan(this.reactor, this.workers, () -> this.wanted, this.ended::incrementAndGet);
 		if (!loan.acquire()) {
 			return false;
 		}
@@ -93,13 +82,16 @@ class LoopLoanTests implements LoopLoan.Terms {
 	@Test
 	void everyTaskAndJobRunsOnceWhileTheLoopIsLentAndTakenBackAgainAndAgain() throws InterruptedException {
 		Semaphore done = new Semaphore(0);
-		while (this.heldUp.get() < Integer.getInteger("loans", 20)) {
+		while (this.takenBack.get() < Integer.getInteger("loans", 20)) {
 			onReactor(() -> run(() -> {
 				if (this.reactor.inReactor() || IoThreads.isCurrent()) {
 					this.faults.add("a job runs on a thread that owns the loop");
 				}
 				run(() -> onReactor(done::release));
+				LoopLoan loan = this.loan;
+				boolean borrowed = loan != null && loan.isMine();
 				LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(LoopLoan.TICK));
+				this.takenBack.addAndGet((borrowed && !loan.isMine()) ? 1 : 0);
 				run(() -> onReactor(done::release));
 				onReactor(done::release);
 			}));
