@@ -8,6 +8,7 @@ import dev.tcppool.Mode;
 import dev.tcppool.OneWayReplies;
 import dev.tcppool.ReplyClassifier.Verdict;
 import dev.tcppool.TcpPoolBuilder;
+import dev.tcppool.TlsEngine;
 import dev.tcppool.balance.LoadBalancers;
 import dev.tcppool.protocol.Correlation;
 
@@ -257,7 +258,7 @@ final class Plan {
 			pool.lastFrame((frame) -> dialect.type(frame) != Message.PART);
 		}
 		if (this.startsTls) {
-			pool.starttls(true).tls(() -> {
+			pool.starttls(true).tlsEngine(TlsEngine.JDK).tls(() -> {
 				throw new AssertionError("A simulated link needs no keys");
 			});
 		}

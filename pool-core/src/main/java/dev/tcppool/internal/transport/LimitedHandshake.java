@@ -2,7 +2,6 @@ package dev.tcppool.internal.transport;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import javax.net.ssl.SSLException;
@@ -23,9 +22,7 @@ final class LimitedHandshake extends ChannelInboundHandlerAdapter implements Han
 
 	private final SocketChannel socket;
 
-	private final Reactor reactor;
-
-	private final Executor background;
+	private final NettyReactor reactor;
 
 	private final HandshakeLimit limit;
 
@@ -44,22 +41,21 @@ final class LimitedHandshake extends ChannelInboundHandlerAdapter implements Han
 
 	private boolean started;
 
-	private LimitedHandshake(SocketChannel socket, Reactor reactor, Executor background, HandshakeLimit limit) {
+	private LimitedHandshake(SocketChannel socket, NettyReactor reactor, HandshakeLimit limit) {
 		this.socket = socket;
 		this.reactor = reactor;
-		this.background = background;
 		this.limit = limit;
 	}
 
 	/**
 	 * Puts the server's side of TLS on a socket.
 	 */
-	static void secure(SocketChannel socket, TlsEngines tls, Listen listen, Reactor reactor, Executor background) {
+	static void secure(SocketChannel socket, TlsEngines tls, Listen listen, NettyReactor reactor) {
 		if (!socket.isOpen()) {
 			// Nothing would free the engine.
 			return;
 		}
-		LimitedHandshake handshake = new LimitedHandshake(socket, reactor, background, listen.handshakes());
+		LimitedHandshake handshake = new LimitedHandshake(socket, reactor, listen.handshakes());
 		SslHandler handler = TlsHandlers.server(tls, listen.clientAuth(), handshake::inBackground);
 		socket.pipeline().addFirst(handshake, handler);
 		handler.handshakeFuture().addListener((done) -> {
@@ -125,7 +121,7 @@ final class LimitedHandshake extends ChannelInboundHandlerAdapter implements Han
 
 	private void inBackground(Runnable step) {
 		this.holders.incrementAndGet();
-		this.background.execute(() -> {
+		this.reactor.background().execute(() -> {
 			try {
 				step.run();
 			}

@@ -50,7 +50,7 @@ final class NettyAcceptedLink extends NettyLink<AcceptedLink.Listener> implement
 				this.reactor.execute(this::open);
 			}
 			else {
-				LimitedHandshake.secure(channel, tls, listen, this.reactor, this.reactor.background());
+				LimitedHandshake.secure(channel, tls, listen, this.reactor);
 			}
 		}
 		catch (RuntimeException ex) {

@@ -113,7 +113,7 @@ final class NettyArrival implements Port.Arrival {
 				link.open();
 			}
 			else {
-				LimitedHandshake.secure(this.socket, tls, this.listen, link.reactor, link.reactor.background());
+				LimitedHandshake.secure(this.socket, tls, this.listen, link.reactor);
 			}
 			if (this.socket.isInputShutdown()) {
 				// Its end came with the header.

@@ -54,10 +54,6 @@ public final class OpenSslContexts {
 	 * @return null if it can
 	 */
 	public static @Nullable String whyUnfit(Tls tls, boolean client) {
-		String missing = whyMissing();
-		if (missing != null) {
-			return missing;
-		}
 		try {
 			ReferenceCountUtil.release(make(tls, client));
 			return null;
@@ -67,19 +63,24 @@ public final class OpenSslContexts {
 		}
 	}
 
-	static @Nullable String whyMissing() {
+	/**
+	 * Loads the native library, if there is one. The first call may block.
+	 */
+	static void load() {
+		OpenSsl.isAvailable();
+	}
+
+	private static void requireLibrary() throws UnfitException {
 		Throwable cause = OpenSsl.unavailabilityCause();
-		if (cause == null) {
-			return null;
-		}
-		return (cause instanceof ClassNotFoundException) ? "netty-tcnative-boringssl-static is not on the class path"
-				: "netty-tcnative does not load: " + cause;
+		require(!(cause instanceof ClassNotFoundException), "netty-tcnative-boringssl-static is not on the class path");
+		require(cause == null, "netty-tcnative does not load: " + cause);
 	}
 
 	/**
 	 * Makes a context, which must be released.
 	 */
 	static SslContext make(Tls tls, boolean client) throws UnfitException {
+		requireLibrary();
 		require(!tls.trustManagers().isEmpty(), "OpenSSL cannot read the keys and trust of an SSLContext");
 		String provider = tls.context().getProvider().getName();
 		require(provider.equals("SunJSSE"), "the SSLContext comes from " + provider);

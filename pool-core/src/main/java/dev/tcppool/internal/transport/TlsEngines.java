@@ -30,10 +30,7 @@ public final class TlsEngines implements AutoCloseable {
 
 	private final Role role;
 
-	private final boolean insists;
-
-	/** Why no keys at all will get OpenSSL. */
-	private final @Nullable String ruledOut;
+	private final TlsEngine wanted;
 
 	private final Consumer<String> log;
 
@@ -54,22 +51,38 @@ public final class TlsEngines implements AutoCloseable {
 		this.source = source;
 		this.role = role;
 		this.log = log;
-		this.insists = wanted == TlsEngine.OPENSSL;
-		this.ruledOut = switch (wanted) {
-			case JDK -> "ssl.engine is jdk";
-			case OPENSSL -> OpenSslContexts.whyMissing();
-			case AUTO -> whyNotUnasked(role);
-		};
+		this.wanted = wanted;
+		if (mayWantOpenSsl()) {
+			OpenSslContexts.load();
+		}
 	}
 
-	private static @Nullable String whyNotUnasked(Role role) {
-		if (role == Role.SERVER) {
+	private boolean mayWantOpenSsl() {
+		try {
+			return whyNotWanted(this.source) == null;
+		}
+		catch (RuntimeException ex) {
+			// The keys may come later. Until then each connection reports this.
+			return true;
+		}
+	}
+
+	/**
+	 * Tells why OpenSSL is not even tried. {@link OpenSslContexts} knows what it cannot
+	 * do.
+	 */
+	private @Nullable String whyNotWanted(Supplier<Tls> tls) {
+		if (this.wanted != TlsEngine.AUTO) {
+			return (this.wanted == TlsEngine.JDK) ? "ssl.engine is jdk" : null;
+		}
+		if (this.role == Role.SERVER) {
 			// Netty ends the output of OpenSSL as soon as its input ends.
 			return "a server needs it to answer after a half-close";
 		}
-		String missing = OpenSslContexts.whyMissing();
-		if (missing != null) {
-			return missing;
+		// Many applications have OpenSSL for another library, and must lose nothing by
+		// it.
+		if (!tls.get().protocols().equals(List.of(SslProtocols.TLS_v1_3))) {
+			return "the protocols are not set to TLSv1.3 alone, and under TLS 1.2 OpenSSL has fewer ciphers and accepts SHA-1";
 		}
 		try {
 			// As under FIPS.
@@ -117,12 +130,7 @@ public final class TlsEngines implements AutoCloseable {
 
 	private void choose(Tls tls) {
 		forget();
-		String reason = this.ruledOut;
-		// Many applications have OpenSSL for another library, and must lose nothing by
-		// it.
-		if (reason == null && !this.insists && !tls.protocols().equals(List.of(SslProtocols.TLS_v1_3))) {
-			reason = "TLS 1.2 is enabled, where OpenSSL has fewer ciphers and accepts SHA-1";
-		}
+		String reason = whyNotWanted(() -> tls);
 		if (reason == null) {
 			try {
 				this.openSsl = OpenSslContexts.make(tls, this.role == Role.DIALLING_POOL);
@@ -131,7 +139,7 @@ public final class TlsEngines implements AutoCloseable {
 				reason = Objects.requireNonNull(ex.getMessage());
 			}
 		}
-		if (reason != null && this.insists) {
+		if (reason != null && this.wanted == TlsEngine.OPENSSL) {
 			throw new IllegalStateException("ssl.engine is openssl, but " + reason);
 		}
 		this.current = tls;

@@ -6,6 +6,7 @@ import java.security.GeneralSecurityException;
 import java.security.Security;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -91,7 +92,17 @@ class TlsEngineTests extends AbstractPoolTests {
 		assertThat(takesOpenSsl(TlsEngine.AUTO, defaults.withOptions(List.of("TLSv1.3", "TLSv1.2"), List.of())))
 			.isFalse();
 		assertThat(takesOpenSsl(TlsEngine.OPENSSL, defaults)).isTrue();
-		eventually(() -> assertThat(log).contains("TLS runs on the JDK's engine, because TLS 1.2 is enabled"));
+		eventually(() -> assertThat(log)
+			.contains("TLS runs on the JDK's engine, because the protocols are not set to TLSv1.3 alone"));
+	}
+
+	@Test
+	void aPoolStartsBeforeItsKeysAreThereAndTakesOpenSslOnceTheyAre() {
+		AtomicReference<Tls> tls = new AtomicReference<>();
+		TcpPool pool = poolOn(TlsEngine.AUTO, () -> Objects.requireNonNull(tls.get()));
+		pool.start();
+		tls.set(USUAL);
+		eventually(() -> assertThat(this.session.get()).isInstanceOf(OpenSslSession.class));
 	}
 
 	@Test
