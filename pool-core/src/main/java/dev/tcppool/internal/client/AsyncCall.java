@@ -6,10 +6,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.CallOptions;
-import dev.tcppool.CallRefusedException;
 import dev.tcppool.internal.callback.CallbackGate;
 import dev.tcppool.internal.callback.Completion;
 import dev.tcppool.internal.dispatch.Call;
+import dev.tcppool.internal.dispatch.Rejection;
 import dev.tcppool.internal.transport.Reactor;
 
 /**
@@ -26,7 +26,7 @@ class AsyncCall extends Call implements Completion, CallFuture.Cancellable {
 
 	private final boolean withInstance;
 
-	/** The reply's bytes or a failure. */
+	/** What {@link #finish} was given. */
 	private @Nullable Object result;
 
 	/**
@@ -62,7 +62,7 @@ class AsyncCall extends Call implements Completion, CallFuture.Cancellable {
 
 	@Override
 	public void beforeCompletion() {
-		if (this.givenUp || this.result instanceof Throwable) {
+		if (this.givenUp || failureIn(this.result) != null) {
 			this.engine.beforeTelling(this);
 		}
 	}
@@ -106,11 +106,10 @@ class AsyncCall extends Call implements Completion, CallFuture.Cancellable {
 
 	@Override
 	public void run() {
-		if (this.result instanceof Throwable failure) {
-			if (!this.future.fail(failure) && failure instanceof CallRefusedException refusal
-					&& refusal.mayHaveBeenProcessed()) {
-				// A rejection is a reply too, and its future was cancelled just now.
-				this.engine.loop().notifier.lateReply(refusal.reply(), address());
+		Throwable failure = failureIn(this.result);
+		if (failure != null) {
+			if (!this.future.fail(failure) && this.result instanceof Rejection rejection) {
+				cameLate(rejection.reply());
 			}
 			return;
 		}
@@ -126,9 +125,15 @@ class AsyncCall extends Call implements Completion, CallFuture.Cancellable {
 			return;
 		}
 		if (!this.future.succeed(value) && this.kind != Kind.SEND) {
-			// The future was cancelled while this task waited.
-			this.engine.loop().notifier.lateReply(reply, address());
+			cameLate(reply);
 		}
+	}
+
+	/**
+	 * Passes on a reply whose future was cancelled while this task waited.
+	 */
+	private void cameLate(Object reply) {
+		this.engine.loop().notifier.lateReply(reply, address());
 	}
 
 }

@@ -44,7 +44,7 @@ class BlockingCall extends Call {
 
 	final Engine engine;
 
-	/** The reply's bytes or a failure. */
+	/** What {@link #finish} was given. */
 	@Nullable Object result;
 
 	private final Thread caller = Thread.currentThread();
@@ -104,7 +104,7 @@ class BlockingCall extends Call {
 				now = this.engine.resources.reactor().nanoTime();
 			}
 		}
-		if (this.result instanceof TcpPoolException failure) {
+		if (failureIn(this.result) instanceof TcpPoolException failure) {
 			this.engine.beforeTelling(this);
 			throw BorrowedConnection.here(failure);
 		}

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.support.Nanos;
+import dev.tcppool.internal.support.Printable;
 
 /**
  * The one-way messages on a connection that its server may not have read yet, and what
@@ -91,7 +92,8 @@ public final class UnreadSends {
 	void closed(@Nullable String why) {
 		if (why != null && any()) {
 			this.loop.notifier.dropped(Drop.UNREAD_SENDS, this.address.get(),
-					"the server may not have read the last of " + this.count + " one-way messages: " + why);
+					"the server may not have read the last of " + Printable.count(this.count, "one-way message") + ": "
+							+ why);
 		}
 		this.writtenAt = -1;
 	}

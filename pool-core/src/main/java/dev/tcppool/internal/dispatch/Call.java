@@ -146,10 +146,20 @@ public abstract class Call extends Request {
 
 	/**
 	 * Ends the call from the reactor's side.
-	 * @param result the reply's bytes or a failure
+	 * @param result the reply's bytes, a failure or a {@link Rejection}
 	 * @return false if the caller had ended it
 	 */
 	protected abstract boolean finish(Object result);
+
+	/**
+	 * Gives the failure in a result, or null if the call went well.
+	 */
+	protected static @Nullable Throwable failureIn(@Nullable Object result) {
+		if (result instanceof Rejection rejection) {
+			return rejection.failure();
+		}
+		return (result instanceof Throwable failure) ? failure : null;
+	}
 
 	/**
 	 * Tells the caller that the call has finished.

@@ -106,10 +106,6 @@ final class Hedge {
 			loadCopyOf(Hedge.this.call);
 		}
 
-		final void rejected() {
-			Hedge.this.rejected = true;
-		}
-
 		/**
 		 * Notes its end.
 		 * @return false if it has a reply that the caller no longer wants
@@ -118,6 +114,7 @@ final class Hedge {
 			if (Hedge.this.over) {
 				return true;
 			}
+			Hedge.this.rejected = result instanceof Rejection;
 			if (outcome == Outcome.SUCCESS || Hedge.this.rejected) {
 				return Hedge.this.hedges.outcomes.endAs(Hedge.this.call, this, result, outcome);
 			}

@@ -80,9 +80,9 @@ public final class OrderingGate {
 
 	/**
 	 * Lets the next call go, or fails all that are behind this one.
-	 * @param result the reply's bytes or a failure
+	 * @param cause its failure, if it has one
 	 */
-	void ended(String name, Call call, boolean succeeded, Object result) {
+	void ended(String name, Call call, boolean succeeded, @Nullable Throwable cause) {
 		if (this.refusing) {
 			return;
 		}
@@ -95,7 +95,7 @@ public final class OrderingGate {
 			}
 		}
 		else {
-			failFrom(key, call, (result instanceof Throwable cause) ? cause : null);
+			failFrom(key, call, cause);
 		}
 		tidy(name, key);
 	}

@@ -121,14 +121,12 @@ public final class Outcomes implements RequestListener {
 		else {
 			instance.failed(call, EjectionPolicy.ERROR, "a reply was classified as " + verdict);
 		}
-		if (verdict == Verdict.REJECTED && call instanceof Hedge.Attempt attempt) {
-			attempt.rejected();
-		}
 		if (verdict == Verdict.NOT_PROCESSED) {
 			refused(call, body);
 			return;
 		}
-		boolean wanted = (verdict == Verdict.REJECTED) ? endRefused(call, body, verdict)
+		boolean wanted = (verdict == Verdict.REJECTED)
+				? end(call, new Rejection(refusal(call, body, verdict), reply), Outcome.REFUSED)
 				: end(call, reply, Outcome.SUCCESS);
 		if (!wanted) {
 			loop.notifier.lateReply(reply, instance.address());
@@ -268,15 +266,15 @@ public final class Outcomes implements RequestListener {
 			retry(call);
 		}
 		else {
-			endRefused(call, reply, Verdict.NOT_PROCESSED);
+			end(call, refusal(call, reply, Verdict.NOT_PROCESSED), Outcome.REFUSED);
 		}
 	}
 
-	private boolean endRefused(Call call, byte[] reply, Verdict verdict) {
+	private TcpPoolException refusal(Call call, byte[] reply, Verdict verdict) {
 		FailureType type = (message, processed, instance, cause) -> new CallRefusedException(message, processed,
 				instance, reply);
 		String what = "was refused by the server: its reply was classified as " + verdict + ", and is in reply()";
-		return end(call, this.errors.of(type, call, what, null), Outcome.REFUSED);
+		return this.errors.of(type, call, what, null);
 	}
 
 	private Verdict classify(byte[] reply) {
@@ -357,7 +355,7 @@ public final class Outcomes implements RequestListener {
 		}
 		String key = call.options.orderingKey();
 		if (key != null) {
-			this.ordering.ended(key, call, ours && outcome == Outcome.SUCCESS, result);
+			this.ordering.ended(key, call, ours && outcome == Outcome.SUCCESS, Call.failureIn(result));
 		}
 		else if (call.options.hedgeDelay() != null) {
 			this.hedges.ended(call, ours && outcome == Outcome.SUCCESS);

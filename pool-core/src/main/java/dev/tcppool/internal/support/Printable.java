@@ -106,6 +106,13 @@ public final class Printable {
 		return text.toString();
 	}
 
+	/**
+	 * Puts a number before a noun whose plural ends in s.
+	 */
+	public static String count(long number, String noun) {
+		return number + " " + noun + ((number == 1) ? "" : "s");
+	}
+
 	private static String escape(String text, int limit, boolean binary) {
 		StringBuilder out = new StringBuilder();
 		int i = 0;

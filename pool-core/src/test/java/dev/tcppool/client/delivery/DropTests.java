@@ -1,6 +1,7 @@
 package dev.tcppool.client.delivery;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -49,7 +50,7 @@ class DropTests extends AbstractPoolTests {
 		pool.template().send("message");
 		awaitReceived(server, "message");
 		server.kill();
-		assertDropped(pool, Drop.UNREAD_SENDS, output, "may not have read the last of 1 one-way messages");
+		assertDropped(pool, Drop.UNREAD_SENDS, output, "may not have read the last of 1 one-way message:");
 	}
 
 	@Test
@@ -80,6 +81,36 @@ class DropTests extends AbstractPoolTests {
 		call.cancel(false);
 		completions.remove().run();
 		assertDropped(pool, Drop.LATE_REPLY, output, "onLateReply");
+	}
+
+	@Test
+	void aCancelledCallPassesOnAllFramesOfARejectionButNotARefusalAfterALostAttempt() {
+		ScriptedServer server = server(Script.each((peer, request) -> {
+			if (request.equals("rejected")) {
+				peer.write("-first");
+			}
+			if (peer.number() == 0) {
+				peer.reset();
+			}
+			peer.write(request);
+		}));
+		Queue<Runnable> completions = new ConcurrentLinkedQueue<>();
+		Queue<String> late = new ConcurrentLinkedQueue<>();
+		TcpPool pool = pool(Mode.EXCLUSIVE,
+				(settings) -> settings.callbacks(completions::add)
+					.maxPerInstance(1)
+					.lastFrame((frame) -> frame[0] != '-')
+					.onLateReply((frame, from) -> late.add(text(frame)))
+					.replyClassifier((reply) -> text(reply).equals("busy") ? Verdict.NOT_PROCESSED : Verdict.REJECTED),
+				server);
+		for (String request : List.of("busy", "rejected")) {
+			CompletableFuture<String> call = pool.template().idempotent().sendAndReceiveAsync(request);
+			eventually(() -> assertThat(completions).hasSize(1));
+			call.cancel(false);
+			completions.remove().run();
+		}
+		assertThat(server.received()).containsExactly("busy", "busy", "rejected");
+		eventually(() -> assertThat(late).containsExactly("-first", "rejected"));
 	}
 
 	@Test
