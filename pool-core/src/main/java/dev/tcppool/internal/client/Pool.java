@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -57,8 +58,13 @@ public final class Pool implements TcpPool {
 
 	private final Lock lock = new ReentrantLock();
 
-	/** What the next change starts from. The engine may not have taken them yet. */
-	private volatile PoolSettings settings;
+	/** The changes that the reactor has yet to take or refuse. */
+	private final AtomicInteger changesUnderWay = new AtomicInteger();
+
+	/** Guarded by the lock. It may be under way, or have been refused. */
+	private Change latest;
+
+	private volatile Change inUse;
 
 	private volatile LiveSettings live;
 
@@ -70,9 +76,11 @@ public final class Pool implements TcpPool {
 
 	public Pool(String name, TcpPoolCustomizer customizer, Resources resources) {
 		this.name = name;
-		this.settings = PoolSettings.of(name, customizer);
-		this.fixed = this.settings.fixed;
-		this.live = this.settings.live;
+		PoolSettings settings = PoolSettings.of(name, customizer);
+		this.latest = new Change(0, settings);
+		this.inUse = this.latest;
+		this.fixed = settings.fixed;
+		this.live = settings.live;
 		this.resources = resources;
 		this.template = new Template(new EngineTarget(name, this, new Messages(name, this.fixed), null),
 				this.fixed.interceptors, CallOptions.DEFAULT);
@@ -126,7 +134,7 @@ public final class Pool implements TcpPool {
 		return this.closed && engine != null && engine.loop().stopped.isDone();
 	}
 
-	LiveSettings live() {
+	public LiveSettings live() {
 		return this.live;
 	}
 
@@ -221,24 +229,37 @@ public final class Pool implements TcpPool {
 	@Override
 	public void reconfigure(TcpPoolCustomizer customizer) {
 		await(locked(() -> {
-			PoolSettings before = this.settings;
-			PoolSettings changed = before.changedBy(customizer);
-			LiveSettings live = changed.live;
-			this.settings = changed;
+			Change before = (this.changesUnderWay.get() > 0) ? this.latest : this.inUse;
+			Change change = new Change(this.latest.number() + 1, before.settings().changedBy(customizer));
+			this.latest = change;
 			Engine engine = this.engine;
 			if (engine == null || !engine.isOpen()) {
-				this.live = live;
-				return CompletableFuture.completedFuture(live);
+				use(change);
+				return CompletableFuture.completedFuture(change);
 			}
-			return onReactor(engine, () -> {
-				engine.cluster().reconfigure(live);
-				this.live = live;
-			}).whenComplete((done, failure) -> {
-				if (failure != null) {
-					this.settings = before;
-				}
-			});
+			this.changesUnderWay.incrementAndGet();
+			return onReactor(engine, () -> apply(change, engine));
 		}), COMMAND_WAIT);
+	}
+
+	private void apply(Change change, Engine engine) {
+		try {
+			if (change.isAfter(this.inUse)) {
+				engine.cluster().reconfigure(change.settings().live);
+				use(change);
+			}
+		}
+		finally {
+			this.changesUnderWay.decrementAndGet();
+		}
+	}
+
+	/** Not under the lock, which is held while a customizer runs. */
+	private synchronized void use(Change change) {
+		if (change.isAfter(this.inUse)) {
+			this.inUse = change;
+			this.live = change.settings().live;
+		}
 	}
 
 	@Override
@@ -342,6 +363,18 @@ public final class Pool implements TcpPool {
 		finally {
 			this.lock.unlock();
 		}
+	}
+
+	/**
+	 * Settings that include the changes before them. One that is made on the reactor, or
+	 * while the pool stops, can overtake those, which are then skipped.
+	 */
+	private record Change(long number, PoolSettings settings) {
+
+		boolean isAfter(Change other) {
+			return this.number > other.number;
+		}
+
 	}
 
 }
