@@ -122,10 +122,17 @@ final class ManagedPool {
 		return this.drainTimeout;
 	}
 
+	/** Gives health.critical, if the pool is made and has it set. */
+	@Nullable Boolean critical() {
+		return (this.pool instanceof Pool open) ? open.live().healthCritical : null;
+	}
+
 	/** False while a service with health.readiness has no usable instance. */
 	boolean isReady() {
-		TcpPool pool = this.pool;
-		return !Boolean.TRUE.equals(this.section.get("health.readiness")) || (pool != null && pool.snapshot().usable());
+		if (this.pool instanceof Pool open) {
+			return !open.live().healthReadiness || open.snapshot().usable();
+		}
+		return !Boolean.TRUE.equals(this.section.get("health.readiness"));
 	}
 
 	/** Closes the pool and then forgets it; false if someone else does that. */

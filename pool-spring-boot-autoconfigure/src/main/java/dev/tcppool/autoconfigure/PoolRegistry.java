@@ -113,8 +113,8 @@ final class PoolRegistry implements TcpPools, SmartLifecycle, ApplicationListene
 	 */
 	boolean isCritical(String name, boolean ifUnset) {
 		ManagedPool pool = this.pools.get(name);
-		return (pool != null && pool.section().get("health.critical") instanceof Boolean set) ? set
-				: ifUnset && (pool == null || !pool.hasOpenPort());
+		Boolean set = (pool != null) ? pool.critical() : null;
+		return (set != null) ? set : ifUnset && (pool == null || !pool.hasOpenPort());
 	}
 
 	boolean isReady() {

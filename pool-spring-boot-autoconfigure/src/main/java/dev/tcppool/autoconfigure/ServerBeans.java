@@ -12,7 +12,7 @@ import dev.tcppool.internal.settings.Application;
  * What a server takes from the application: the beans that its properties name, and a
  * bundle that suits it.
  */
-record ServerBeans(ApplicationBeans beans, boolean clientAuth) implements Application {
+record ServerBeans(ApplicationBeans beans) implements Application {
 
 	@Override
 	public List<String> beanNames(Class<?> type) {
@@ -25,8 +25,8 @@ record ServerBeans(ApplicationBeans beans, boolean clientAuth) implements Applic
 	}
 
 	@Override
-	public Supplier<Tls> tls(@Nullable String bundle) {
-		return this.beans.tls.obtain().forServer(bundle, this.clientAuth ? "ssl.client-auth" : null);
+	public Supplier<Tls> listeningTls(@Nullable String bundle, boolean clientAuth) {
+		return this.beans.tls.obtain().forServer(bundle, clientAuth ? "ssl.client-auth" : null);
 	}
 
 }

@@ -66,7 +66,7 @@ final class ServerFactory {
 				.set("threads", this.threads)
 				.set("server-count", this.servers.size())
 				.set("converter", this.converter)
-				.set("application", new ServerBeans(this.beans, Boolean.TRUE.equals(keys.get("ssl.client-auth"))));
+				.set("application", new ServerBeans(this.beans));
 			if (Threading.VIRTUAL.isActive(this.context.getEnvironment())) {
 				builder.virtualThreads(new VirtualThreadTaskExecutor("tcp-server-worker-").getVirtualThreadFactory());
 			}

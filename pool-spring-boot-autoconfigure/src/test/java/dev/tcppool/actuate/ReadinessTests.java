@@ -17,6 +17,7 @@ import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
+import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.TcpPools;
 import dev.tcppool.testing.Script;
 import dev.tcppool.testing.ScriptedServer;
@@ -50,6 +51,18 @@ class ReadinessTests {
 			context.getBean(TcpPools.class).remove("orders");
 			assertThat(probe(context, "readiness")).isEqualTo(Status.UP);
 		});
+	}
+
+	@Test
+	void aCustomizerCanSetBothKeysOfHealth() {
+		this.application
+			.withBean(TcpPoolCustomizer.class,
+					() -> (pool) -> pool.set("health.critical", false).set("health.readiness", true))
+			.run((context) -> {
+				started(context);
+				assertThat(probe(context, "tcpPool")).isEqualTo(Status.UNKNOWN);
+				assertThat(probe(context, "readiness")).isEqualTo(Status.OUT_OF_SERVICE);
+			});
 	}
 
 	@Test

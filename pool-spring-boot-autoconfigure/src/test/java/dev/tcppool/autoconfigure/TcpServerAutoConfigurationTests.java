@@ -269,6 +269,16 @@ class TcpServerAutoConfigurationTests {
 			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("without a key"));
 		runner.withPropertyValues("tcp-pool.server.ssl.bundle=key", "tcp-pool.server.ssl.client-auth=need")
 			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("no truststore"));
+		runner.withPropertyValues("tcp-pool.server.ssl.bundle=key")
+			.withBean(TcpServerCustomizer.class, () -> (builder) -> builder.clientAuth(true))
+			.run((context) -> assertThat(settingsFailure(context)).hasMessageContainingAll("no truststore"));
+	}
+
+	@Test
+	void aCustomizerIsRefusedAKeyThatOnlyAPropertyCanSet() {
+		this.echo.withBean(TcpServerCustomizer.class, () -> (builder) -> builder.set("registration.enabled", false))
+			.run((context) -> assertThat(settingsFailure(context))
+				.hasMessageContainingAll("registration.enabled can only be set as a property"));
 	}
 
 	private static SslBundle bundle(Authority authority) {

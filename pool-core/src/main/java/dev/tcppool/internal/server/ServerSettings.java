@@ -135,7 +135,7 @@ public final class ServerSettings extends Declarations {
 			"Most TLS handshakes in progress; by default two for each MB of heap, split among the servers",
 			this.ssl.on), Math.max(1, HandshakeLimit.DEFAULT / this.servers));
 
-	public final @Nullable Supplier<Tls> tls = this.ssl.source(false);
+	public final @Nullable Supplier<Tls> tls = this.ssl.forPort(this.clientAuth);
 
 	final TlsEngine tlsEngine = this.ssl.engine;
 
@@ -158,6 +158,7 @@ public final class ServerSettings extends Declarations {
 				"Whether to publish the port, and to deregister first at shutdown");
 		optional("registration.notice-timeout", Type.timeOrZero(), "",
 				"Longest wait for clients to leave after that; by default it [depends on the registry or platform](registries.md#time-to-leave)");
+		requireProperties("handler", "registration.enabled", "registration.notice-timeout");
 		InvalidSettingException.require(this.maxBufferedSize >= this.frames.maxFrameSize, "max-buffered-size",
 				"must be at least framing.max-frame-size, which is " + this.frames.maxFrameSize + " bytes");
 		InvalidSettingException.require(

@@ -41,7 +41,7 @@ public interface Application {
 		throw new InvalidSettingException("ssl.bundle", "needs Spring; use the builder's tls method");
 	}
 
-	/** Follows an SSL bundle that must suit a pool which listens. */
+	/** Follows an SSL bundle that must suit a server, or a pool which listens. */
 	default Supplier<Tls> listeningTls(@Nullable String bundle, boolean clientAuth) {
 		return tls(bundle);
 	}

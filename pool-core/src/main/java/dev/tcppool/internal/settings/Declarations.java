@@ -75,6 +75,14 @@ public abstract class Declarations {
 		}
 	}
 
+	/** Refuses keys from code, since the wiring reads them from the properties. */
+	protected final void requireProperties(String... keys) {
+		for (String key : keys) {
+			InvalidSettingException.require(this.values.rank(key) != Value.CODE, key,
+					"can only be set as a property, and not in code");
+		}
+	}
+
 	/** Gives another setting's value, which need not be declared yet. */
 	protected final @Nullable Object value(String key) {
 		return this.values.get(key);

@@ -87,7 +87,7 @@ public final class ListenSettings extends Declarations {
 	 */
 	@Nullable Supplier<Tls> tls(TlsSettings ssl) {
 		if (!isOn()) {
-			return ssl.source(true);
+			return ssl.forDials();
 		}
 		// Even if it is inherited: peers that start in the clear would all fail.
 		InvalidSettingException.require(!ssl.on.met() || !Boolean.TRUE.equals(value("ssl.starttls")), "ssl.starttls",
@@ -96,7 +96,7 @@ public final class ListenSettings extends Declarations {
 				"must be set: with listen.port, TLS needs a certificate to present");
 		InvalidSettingException.require(!this.clientAuth || ssl.on.met(), "listen.client-auth",
 				"needs TLS, which is off without ssl.bundle");
-		return ssl.source((bundle) -> this.application.listeningTls(bundle, this.clientAuth), false);
+		return ssl.forPort(this.clientAuth);
 	}
 
 }

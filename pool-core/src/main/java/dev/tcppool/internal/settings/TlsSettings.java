@@ -39,11 +39,15 @@ public final class TlsSettings extends Declarations {
 		return Type.oneOf(Boolean.class, List.of(false, true), (need) -> need ? "need" : "none");
 	}
 
-	public @Nullable Supplier<Tls> source(boolean client) {
-		return source(this.application::tls, client);
+	@Nullable Supplier<Tls> forDials() {
+		return source(this.application::tls, true);
 	}
 
-	@Nullable Supplier<Tls> source(Function<@Nullable String, Supplier<Tls>> byName, boolean client) {
+	public @Nullable Supplier<Tls> forPort(boolean clientAuth) {
+		return source((bundle) -> this.application.listeningTls(bundle, clientAuth), false);
+	}
+
+	private @Nullable Supplier<Tls> source(Function<@Nullable String, Supplier<Tls>> byName, boolean client) {
 		Supplier<Tls> source = find(byName);
 		String unfit = (source != null && this.engine == TlsEngine.OPENSSL)
 				? OpenSslContexts.whyUnfit(source.get(), client) : null;
