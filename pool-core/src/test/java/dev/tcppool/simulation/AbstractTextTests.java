@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 import dev.tcppool.Mode;
@@ -40,6 +41,8 @@ abstract class AbstractTextTests {
 
 	Consumer<TextLink> onDial = TextLink::accept;
 
+	Executor background = this.reactor::execute;
+
 	Pool pool;
 
 	int answered;
@@ -71,8 +74,8 @@ abstract class AbstractTextTests {
 				settings.correlation(Correlation.of(AbstractTextTests::id, AbstractTextTests::id));
 			}
 			customizer.customize(settings);
-		}, new Resources(this.reactor, this.reactor::execute, VirtualReactor::runAtOnce, new SplittableRandom(1),
-				Parking.THREADS));
+		}, new Resources(this.reactor, (task) -> this.background.execute(task), VirtualReactor::runAtOnce,
+				new SplittableRandom(1), Parking.THREADS));
 		this.pool.start();
 		return this.pool.template();
 	}

@@ -39,6 +39,25 @@ class LingerTests extends AbstractTextTests {
 		assertThat(this.links.get(0).isClosed()).isTrue();
 	}
 
+	@Test
+	void aPushListenerThatOutlastsItsConnectionLeavesNoTimer() {
+		start(Mode.EXCLUSIVE,
+				(settings) -> settings.maxPerInstance(1).onPush((frame) -> frame.length == 1, (frame, from) -> null));
+		this.reactor.runFor(SECOND);
+		List<Runnable> slow = new ArrayList<>();
+		this.background = slow::add;
+		TextLink link = this.links.get(0);
+		link.reply(MILLI, "p");
+		link.reply(2 * MILLI, "a stray frame, which ends the connection");
+		this.reactor.runFor(10 * MILLI);
+		assertThat(link.isClosed()).isTrue();
+		int timers = this.reactor.engineTimers();
+		this.background = this.reactor::execute;
+		slow.forEach(this.background::execute);
+		this.reactor.runFor(0);
+		assertThat(this.reactor.engineTimers()).isEqualTo(timers);
+	}
+
 	@ParameterizedTest
 	@EnumSource(Mode.class)
 	void pushesAloneDoNotKeepIt(Mode mode) {
