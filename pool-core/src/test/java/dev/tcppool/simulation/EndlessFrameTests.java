@@ -29,7 +29,7 @@ class EndlessFrameTests extends AbstractTextTests {
 		callSteadily(template, 20, 10);
 		assertThat(this.links).hasSize(2);
 		assertThat(this.failures).hasSizeBetween(1, 25)
-			.anyMatch((failure) -> failure.getMessage().matches(".*: \\d+ bytes of a frame have arrived.*"));
+			.anyMatch((failure) -> failure.getMessage().matches(".*: \\d+ bytes of a frame arrived.*"));
 		assertThat(lastError()).isNotNull();
 	}
 

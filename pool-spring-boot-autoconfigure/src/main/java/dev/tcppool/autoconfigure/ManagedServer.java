@@ -15,6 +15,7 @@ import org.springframework.core.env.MapPropertySource;
 import dev.tcppool.autoconfigure.properties.Section;
 import dev.tcppool.autoconfigure.properties.ServerSection;
 import dev.tcppool.internal.settings.InvalidSettingException;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.server.TcpServer;
 
 /**
@@ -52,8 +53,8 @@ record ManagedServer(ServerSection section, TcpServer server) {
 		long start = System.nanoTime();
 		int connections = this.server.snapshot().connections();
 		if (connections > 0 && !limit.isZero()) {
-			logger.info("Waiting up to {}s ({}.registration.notice-timeout) for {} connections to leave",
-					limit.toMillis() / 1000.0, keys.prefix(), connections);
+			logger.info("Waiting up to {}s ({}.registration.notice-timeout) for {} to leave", limit.toMillis() / 1000.0,
+					keys.prefix(), Printable.count(connections, "connection"));
 		}
 		while (this.server.snapshot().connections() > 0 && System.nanoTime() - start < limit.toNanos()) {
 			LockSupport.parkNanos(POLL_NANOS);

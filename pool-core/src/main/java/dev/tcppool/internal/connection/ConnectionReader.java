@@ -11,6 +11,7 @@ import dev.tcppool.PoolSnapshot.Drop;
 import dev.tcppool.internal.connection.ReplyMatcher.Match;
 import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.settings.FixedSettings;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.internal.transport.FrameReader;
 
 /**
@@ -158,7 +159,7 @@ final class ConnectionReader {
 			this.connection.liveness.read(frames > 0, this.input.buffered());
 			this.unasked &= this.input.buffered() > 0;
 			if (reason == null && isNothingExpected() && !expectNothing() && !this.connection.life.isClosing()) {
-				reason = CloseReason.undeclared(this.input.buffered() + " bytes");
+				reason = CloseReason.undeclared(Printable.count(this.input.buffered(), "byte"));
 			}
 		}
 		catch (Throwable ex) {
@@ -260,7 +261,7 @@ final class ConnectionReader {
 		if (match == Match.STRAY) {
 			return (heartbeat != null && !unasked)
 					? CloseReason.lost("the reply to a heartbeat did not match heartbeat.expect")
-					: CloseReason.undeclared("a frame of " + frame.length + " bytes");
+					: CloseReason.undeclared("a frame of " + Printable.count(frame.length, "byte"));
 		}
 		if (match == Match.UNKNOWN_ID) {
 			connection.owner

@@ -13,6 +13,7 @@ import dev.tcppool.internal.loop.Alarm;
 import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.settings.LiveSettings;
 import dev.tcppool.internal.support.Nanos;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.internal.transport.Link;
 
 /**
@@ -225,8 +226,9 @@ public final class Lifecycle implements Link.Listener {
 			this.connection.reader.readLast();
 		}
 		int partial = this.connection.reader.buffered();
-		CloseReason reason = (cause != null) ? CloseReason.lost(cause) : CloseReason.lost(
-				"the server closed the connection" + ((partial > 0) ? " after " + partial + " bytes of a frame" : ""));
+		CloseReason reason = (cause != null) ? CloseReason.lost(cause)
+				: CloseReason.lost("the server closed the connection"
+						+ ((partial > 0) ? " after " + Printable.count(partial, "byte") + " of a frame" : ""));
 		this.linkEnd = reason;
 		if (this.conversation != null) {
 			this.conversation.borrowed.lose(reason);

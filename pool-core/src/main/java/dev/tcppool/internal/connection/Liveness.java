@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.support.Nanos;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.internal.transport.Link;
 
 /**
@@ -157,7 +158,8 @@ public final class Liveness {
 	}
 
 	String unfinishedFrame() {
-		return this.buffered + " bytes of a frame have arrived in " + Nanos.show(this.loop.now() - this.frameSince);
+		return Printable.count(this.buffered, "byte") + " of a frame arrived in "
+				+ Nanos.show(this.loop.now() - this.frameSince);
 	}
 
 	/**

@@ -45,8 +45,8 @@ public final class Messages {
 		}
 		if (id == null && request.kind == Request.Kind.REQUEST && !this.fixed.ordered()) {
 			throw unframed(
-					"the request of " + payload.length
-							+ " bytes has no id. Check correlation.offset and correlation.length, or the id function.",
+					"the request of " + Printable.count(payload.length, "byte")
+							+ " has no id. Check correlation.offset and correlation.length, or the id function.",
 					false, null);
 		}
 		request.load(payload, id);

@@ -85,8 +85,8 @@ final class PartialReplies {
 	 */
 	String progress(Object entry) {
 		Reply reply = this.open.get(entry);
-		return (reply != null) ? ": none of its " + reply.frames.size() + " frames so far matched reply.last-frame"
-				: "";
+		return (reply != null) ? ": it has " + Printable.count(reply.frames.size(), "frame")
+				+ " so far, and none matched reply.last-frame" : "";
 	}
 
 	void clear() {

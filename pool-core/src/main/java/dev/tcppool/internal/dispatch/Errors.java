@@ -167,8 +167,11 @@ public final class Errors {
 		}
 		text.append(call.mayHaveBeenProcessed() ? " It may have been processed." : " It was not processed.");
 
-		text.append(" Pool: ").append(this.cluster.usableCount()).append(" of ").append(this.cluster.listed().size());
-		text.append(" instances usable, ").append(this.cluster.scaler.connections()).append(" connections (");
+		text.append(" Pool: ")
+			.append(this.cluster.usableCount())
+			.append(" of ")
+			.append(Printable.count(this.cluster.listed().size(), "instance"));
+		text.append(" usable, ").append(Printable.count(this.cluster.scaler.connections(), "connection")).append(" (");
 		text.append(this.cluster.scaler.opening()).append(" opening), ").append(this.loop.stats.inFlight);
 		text.append(" in flight, ").append(this.queue.size()).append(" waiting.");
 		String named = call.options.instance();

@@ -10,6 +10,7 @@ import dev.tcppool.PoolExhaustedException;
 import dev.tcppool.internal.callback.Completion;
 import dev.tcppool.internal.loop.Loop;
 import dev.tcppool.internal.settings.LiveSettings;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.internal.transport.Reactor;
 
 /**
@@ -109,12 +110,13 @@ public final class Inbox {
 			long calls = before >>> COUNT_SHIFT;
 			long bytes = before & (ONE_CALL - 1);
 			if (calls >= live.maxPending) {
-				throw exhausted(call, calls + " calls wait (pool.max-pending is " + live.maxPending + ")");
+				throw exhausted(call, "the queue has " + Printable.count(calls, "call") + " (pool.max-pending is "
+						+ live.maxPending + ")");
 			}
 			if (bytes + call.payload().length > live.maxPendingSize) {
 				throw exhausted(call,
-						"it has " + call.payload().length + " bytes and " + bytes
-								+ " wait to be written or are kept for a retry (pool.max-pending-size is "
+						"it has " + Printable.count(call.payload().length, "byte") + ", beside " + bytes
+								+ " waiting to be written or kept for a retry (pool.max-pending-size is "
 								+ live.maxPendingSize + ")");
 			}
 			if (this.reserved.compareAndSet(MIDDLE, before, before + cost)) {

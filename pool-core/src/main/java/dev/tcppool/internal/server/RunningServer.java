@@ -12,6 +12,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 import dev.tcppool.internal.support.Nanos;
+import dev.tcppool.internal.support.Printable;
 import dev.tcppool.internal.transport.LoopLoan;
 import dev.tcppool.internal.transport.Reactor;
 
@@ -125,9 +126,10 @@ public final class RunningServer {
 		long unhandled = this.server.stats().discardedRequests.sum() - before;
 		if (unhandled > 0 || inFlight > 0) {
 			ServerStats.logger.warn(
-					"{}Discarding {} requests of {} connections unhandled, and interrupting the "
+					"{}Discarding {} of {} unhandled, and interrupting the "
 							+ "handlers that run: drain-timeout has passed",
-					this.server.stats().logPrefix, unhandled, connections);
+					this.server.stats().logPrefix, Printable.count(unhandled, "request"),
+					Printable.count(connections, "connection"));
 		}
 	}
 

@@ -67,8 +67,8 @@ public final class Payloads {
 			value = converter.read(payload, type);
 		}
 		catch (Exception ex) {
-			throw new IllegalArgumentException(payload.length + " bytes could not be read as " + type.getTypeName()
-					+ " (" + ex.getClass().getSimpleName() + ")", ex);
+			throw new IllegalArgumentException(Printable.count(payload.length, "byte") + " could not be read as "
+					+ type.getTypeName() + " (" + ex.getClass().getSimpleName() + ")", ex);
 		}
 		if (value == null) {
 			throw new IllegalArgumentException("the payload is null, not a " + type.getTypeName());

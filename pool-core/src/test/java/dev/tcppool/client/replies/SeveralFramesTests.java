@@ -302,7 +302,7 @@ class SeveralFramesTests extends AbstractPoolTests {
 		eventually(() -> {
 			tries.add("call" + tries.size());
 			assertThat(timeOutOnTheWire(template, tries.get(tries.size() - 1)))
-				.hasMessageContaining("none of its 2 frames so far matched reply.last-frame");
+				.hasMessageContaining("it has 2 frames so far, and none matched reply.last-frame");
 		});
 	}
 
