@@ -42,14 +42,17 @@ class LingerTests extends AbstractTextTests {
 	@Test
 	void aPushListenerThatOutlastsItsConnectionLeavesNoTimer() {
 		start(Mode.EXCLUSIVE,
-				(settings) -> settings.maxPerInstance(1).onPush((frame) -> frame.length == 1, (frame, from) -> null));
+				(settings) -> settings.maxPerInstance(1)
+					.drainTimeout(Duration.ofMillis(100))
+					.onPush((frame) -> true, (frame, from) -> null));
 		this.reactor.runFor(SECOND);
 		List<Runnable> slow = new ArrayList<>();
 		this.background = slow::add;
 		TextLink link = this.links.get(0);
-		link.reply(MILLI, "p");
-		link.reply(2 * MILLI, "a stray frame, which ends the connection");
+		link.reply(MILLI, "push");
 		this.reactor.runFor(10 * MILLI);
+		this.pool.reconnect("127.0.0.1:1");
+		this.reactor.runFor(300 * MILLI);
 		assertThat(link.isClosed()).isTrue();
 		int timers = this.reactor.engineTimers();
 		this.background = this.reactor::execute;
