@@ -49,7 +49,10 @@ public record TcpServerSnapshot(int connections, long inFlight, long accepted, l
 		/** A frame stayed unfinished for {@code frame-timeout}. */
 		FRAME_TIMEOUT,
 
-		/** The client's input ended inside a frame. */
+		/**
+		 * The client's input ended inside a frame, or its session was closed and there
+		 * was no memory for the rest of one.
+		 */
 		UNFINISHED_FRAME,
 
 		/** The client took none of its replies for too long. */

@@ -1,8 +1,10 @@
 package dev.tcppool.server;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 import dev.tcppool.protocol.Framing;
@@ -88,6 +90,29 @@ class ServerLossTests extends ServerFixture {
 		assertThat(this.server.snapshot().discardedRequests()).isEqualTo(3);
 		assertThat(dropped(Drop.UNFINISHED_FRAME)).isOne();
 		assertThat(output).contains("Discarding requests", "closed the session");
+	}
+
+	@Test
+	void aClientThatWasTurnedAwayKeepsNoOtherWaitingForMemory(CapturedLog output) throws Exception {
+		AtomicBoolean first = new AtomicBoolean(true);
+		start(ECHO.onOpen((session) -> {
+			if (first.getAndSet(false)) {
+				session.close();
+			}
+		}), (builder) -> builder.maxFrameSize(1 << 20).maxBufferedSize(1 << 20).frameTimeout(Duration.ofHours(1)));
+		Client refused = connect();
+		assertThat(refused.receiveAll()).isEmpty();
+		refused.write(ByteBuffer.allocate(1_000_000).putInt(1 << 20).array());
+		inBackground(() -> {
+			while (true) {
+				refused.write(new byte[1]);
+				LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+			}
+		});
+		Client admitted = connect();
+		await().during(SHORT).until(() -> admitted.call("large".repeat(100_000)).length() == 500_000);
+		await().until(() -> dropped(Drop.UNFINISHED_FRAME) == 1);
+		assertThat(output).contains("its session is closed, and max-buffered-size has no room");
 	}
 
 	@Test

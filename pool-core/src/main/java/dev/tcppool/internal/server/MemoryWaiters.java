@@ -46,7 +46,7 @@ final class MemoryWaiters {
 
 		private final Runnable onWake;
 
-		private volatile boolean inLine;
+		volatile boolean inLine;
 
 		volatile boolean asleep;
 

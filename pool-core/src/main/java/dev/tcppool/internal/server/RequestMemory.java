@@ -110,6 +110,13 @@ final class RequestMemory {
 			return 0;
 		}
 
+		/**
+		 * Whether its frame has had to wait, even if it is being read now.
+		 */
+		boolean isInLine() {
+			return this.place.inLine;
+		}
+
 		boolean isWaiting() {
 			return this.place.asleep;
 		}

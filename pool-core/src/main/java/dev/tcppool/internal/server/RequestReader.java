@@ -143,6 +143,12 @@ final class RequestReader {
 			// What had filled the buffer may have been padding.
 			this.memory.frameEnded();
 		}
+		if (this.discarding && !this.cut && this.memory.isInLine()) {
+			// A client that was turned away could keep the others waiting behind it.
+			refuse(DropReason.UNFINISHED_FRAME,
+					"its session is closed, and max-buffered-size has no room to count what it still sends");
+			return;
+		}
 		this.paused |= this.memory.isWaiting() && !this.cut;
 		// The time that the server itself does not read is not the client's.
 		boolean midFrame = !this.paused && reader.buffered() > 0;

@@ -313,7 +313,8 @@ final class SimulatedClient {
 			case PROXY_HEADER -> this.socket.origin.refusal() == Gate.Refusal.PROXY_HEADER;
 			case BAD_FRAME -> this.socket.read > this.badFrameAt;
 			case TLS -> !this.socket.opened;
-			case FRAME_TIMEOUT, UNFINISHED_FRAME -> isMidFrame(this.socket.read) && this.socket.read == toRead();
+			case FRAME_TIMEOUT -> isMidFrame(this.socket.read) && this.socket.read == toRead();
+			case UNFINISHED_FRAME -> isMidFrame(this.socket.read) && (this.socket.read == toRead() || mustGiveWay());
 			case WRITE_TIMEOUT -> this.reading == Reading.NEVER && this.socket.unsentBytes > 0
 					&& now - this.socket.sentAt > Math.min(this.plan.writeTimeout, 5 * SECOND);
 			case IDLE_TIMEOUT -> now - this.socket.readAt > this.plan.idleTimeout && this.running == 0
@@ -329,13 +330,21 @@ final class SimulatedClient {
 		this.session.noteDismissal();
 		this.world.run.saw(reason);
 		this.world.run.sawIf(reason == DropReason.NOT_ALLOWED, ServerFeature.ALLOW);
-		if (reason == DropReason.FRAME_TIMEOUT) {
+		if (reason == DropReason.FRAME_TIMEOUT || (reason == DropReason.UNFINISHED_FRAME && mustGiveWay())) {
 			this.timedOutAt = this.socket.read;
 		}
 	}
 
 	void discarded(int answers) {
 		this.answersDiscarded += answers;
+	}
+
+	/**
+	 * Whether its session is closed, and its unfinished frame has had to wait for memory.
+	 */
+	private boolean mustGiveWay() {
+		return this.session.closed && this.socket.deniedAt >= 0 && this.requests.stream()
+			.noneMatch((request) -> request.end() > this.socket.deniedAt && request.end() <= this.socket.read);
 	}
 
 	private int toRead() {

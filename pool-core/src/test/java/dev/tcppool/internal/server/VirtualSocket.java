@@ -56,6 +56,9 @@ final class VirtualSocket implements Port.Arrival, AcceptedLink {
 
 	int read;
 
+	/** How much had been read when the server last had no memory for more, or -1. */
+	int deniedAt = -1;
+
 	int unsentBytes;
 
 	/** Whether bytes were written that the kernel never got. */
@@ -229,6 +232,7 @@ final class VirtualSocket implements Port.Arrival, AcceptedLink {
 			int size = this.listener.readSize(this.plan.oneIn(3) ? 64 : MAX_READ);
 			int count = Math.min(size, this.arrived - this.read);
 			if (count == 0) {
+				this.deniedAt = (size == 0) ? this.read : this.deniedAt;
 				atEnd = size > 0 && this.peerClosed && !this.inputEnded;
 				break;
 			}
