@@ -75,7 +75,7 @@ public record PoolSnapshot(String service, boolean running, int waiting, List<In
 		/** A connection ended with one-way messages that the server may not have read. */
 		UNREAD_SENDS,
 
-		/** A connection was closed while frames for a listener were still coming. */
+		/** A connection ended while frames for a listener were still coming. */
 		UNREAD_PUSHES,
 
 		/** The answer to a push came after its connection had ended. */

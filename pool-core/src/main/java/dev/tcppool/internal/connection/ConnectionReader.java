@@ -101,6 +101,28 @@ final class ConnectionReader {
 		}
 	}
 
+	/**
+	 * Notes that the server has ended the connection. A call that waits is told of an
+	 * unfinished frame, but nobody waits for a push.
+	 */
+	void ended() {
+		if (!this.deaf && !this.holding && this.pushes.areAllowed() && this.connection.requests == 0
+				&& hasBegunFrame()) {
+			this.loop.notifier.dropped(Drop.UNREAD_PUSHES, this.connection.owner.address(), "a connection ended "
+					+ Printable.count(buffered(), "byte") + " into a frame, which may have been a push");
+		}
+	}
+
+	private boolean hasBegunFrame() {
+		try {
+			return this.input.hasBegunFrame();
+		}
+		catch (RuntimeException ex) {
+			// The application's decoder must not keep the connection from closing.
+			return true;
+		}
+	}
+
 	int buffered() {
 		return this.input.buffered();
 	}

@@ -225,6 +225,9 @@ public final class Lifecycle implements Link.Listener {
 		if (cause == null && isOpen()) {
 			this.connection.reader.readLast();
 		}
+		if (isOpen() || this.phase == Phase.LINGERING) {
+			this.connection.reader.ended();
+		}
 		int partial = this.connection.reader.buffered();
 		CloseReason reason = (cause != null) ? CloseReason.lost(cause)
 				: CloseReason.lost("the server closed the connection"

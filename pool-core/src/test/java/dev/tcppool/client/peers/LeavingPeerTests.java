@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import dev.tcppool.Mode;
 import dev.tcppool.PoolSnapshot.Drop;
@@ -17,6 +18,7 @@ import dev.tcppool.Tls;
 import dev.tcppool.TlsEngine;
 import dev.tcppool.protocol.Framings;
 import dev.tcppool.testing.Authority;
+import dev.tcppool.testing.CapturedLog;
 import dev.tcppool.testing.Client;
 import dev.tcppool.testing.ConcurrentTest;
 import dev.tcppool.testing.InEveryMode;
@@ -121,6 +123,20 @@ class LeavingPeerTests extends AbstractPeerTests {
 			this.pool.stop();
 			return "stopped";
 		}));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aPushThatEndsWithItsConnectionIsCountedAndLogged(boolean reset, CapturedLog output) throws Exception {
+		listenForLogins(Mode.EXCLUSIVE, DEFAULTS);
+		logIn("whole").send("!event").close();
+		Client peer = logIn("cut").write(bytes("\0\0\0\6!more?\0\0\0\6!ev"));
+		assertThat(peer.receive()).isEqualTo("noted");
+		peer.socket.setSoLinger(reset, 0);
+		peer.close();
+		eventually(() -> assertThat(names()).isEmpty());
+		assertThat(dropped(Drop.UNREAD_PUSHES)).isOne();
+		eventually(() -> assertThat(output).contains("cut: a connection ended 7 bytes into a frame"));
 	}
 
 }
