@@ -93,6 +93,22 @@ class ServerTlsTests extends ServerFixture {
 		assertThat(this.server.snapshot().dropped().values()).containsOnly(0L);
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "TLSv1.3, false", "TLSv1.3, true", "TLSv1.2, false", "TLSv1.2, true" })
+	void inputThatEndsInsideARecordIsCountedAndLogged(String protocol, boolean reset, CapturedLog output)
+			throws Exception {
+		startTls(ECHO, (builder) -> {
+		});
+		try (Socket plain = new Socket(InetAddress.getLoopbackAddress(), this.server.port())) {
+			assertThat(wrap(plain, protocol, null).call("whole")).isEqualTo("whole");
+			plain.getOutputStream().write(HexFormat.of().parseHex("1703030040aabbcc"));
+			plain.setSoLinger(reset, 0);
+		}
+		await().until(() -> this.server.snapshot().connections() == 0);
+		assertThat(dropped(Drop.UNFINISHED_FRAME)).isOne();
+		assertThat(output).contains("8 bytes into a frame");
+	}
+
 	@Test
 	@Tag("slow")
 	void aClientThatReadsSlowlyButSteadilyIsNotCutByTheWriteTimeout() throws Exception {

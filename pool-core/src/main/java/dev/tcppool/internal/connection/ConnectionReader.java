@@ -106,10 +106,11 @@ final class ConnectionReader {
 	 * unfinished frame, but nobody waits for a push.
 	 */
 	void ended() {
+		int undecrypted = this.connection.life.link.undecrypted();
 		if (!this.deaf && !this.holding && this.pushes.areAllowed() && this.connection.requests == 0
-				&& hasBegunFrame()) {
+				&& (undecrypted > 0 || hasBegunFrame())) {
 			this.loop.notifier.dropped(Drop.UNREAD_PUSHES, this.connection.owner.address(), "a connection ended "
-					+ Printable.count(buffered(), "byte") + " into a frame, which may have been a push");
+					+ Printable.count(buffered() + undecrypted, "byte") + " into a frame, which may have been a push");
 		}
 	}
 

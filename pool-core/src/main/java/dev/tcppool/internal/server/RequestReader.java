@@ -35,6 +35,8 @@ final class RequestReader {
 
 	private boolean cleanEnd;
 
+	private int undecrypted;
+
 	boolean held;
 
 	private boolean paused;
@@ -115,9 +117,10 @@ final class RequestReader {
 
 	private byte @Nullable [] last(FrameReader reader) {
 		byte[] frame = this.cleanEnd ? reader.last() : null;
-		if (frame == null && reader.buffered() > 0) {
-			refuse(DropReason.UNFINISHED_FRAME, "its input ended " + reader.buffered()
-					+ " bytes into a frame, which may be cut short and so is not handled");
+		int rest = reader.buffered() + this.undecrypted;
+		if (frame == null && rest > 0) {
+			refuse(DropReason.UNFINISHED_FRAME, "its input ended " + Printable.count(rest, "byte")
+					+ " into a frame, which may be cut short and so is not handled");
 		}
 		end();
 		return frame;
@@ -175,11 +178,13 @@ final class RequestReader {
 	/**
 	 * Notes that no more bytes will come.
 	 * @param clean false if the stream broke off, so that its rest is no message
+	 * @param undecrypted the bytes of a TLS record that it ended in
 	 */
-	void inputEnded(boolean clean) {
+	void inputEnded(boolean clean, int undecrypted) {
 		if (!this.peerDone) {
 			this.peerDone = true;
 			this.cleanEnd = clean;
+			this.undecrypted = undecrypted;
 		}
 	}
 

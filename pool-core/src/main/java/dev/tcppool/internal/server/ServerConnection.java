@@ -127,7 +127,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 
 	@Override
 	public void inputEnded(boolean clean) {
-		this.requests.inputEnded(clean);
+		this.requests.inputEnded(clean, this.link.undecrypted());
 		wake();
 	}
 
@@ -152,7 +152,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 				this.requests.end();
 			}
 		}
-		this.requests.inputEnded(false);
+		this.requests.inputEnded(false, this.link.undecrypted());
 		outputFailed();
 	}
 
@@ -275,7 +275,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 			// The replies in progress leave first.
 			case BUSY_AT_STOP -> this.requests.hold(true);
 			case LINGER -> {
-				this.requests.inputEnded(false);
+				this.requests.inputEnded(false, this.link.undecrypted());
 				advance();
 			}
 		}

@@ -44,10 +44,6 @@ public class ServerStats {
 	/** Tells a named server's lines from those of the others. */
 	final String logPrefix;
 
-	ServerStats() {
-		this(ServerSettings.DEFAULT_NAME);
-	}
-
 	public ServerStats(String server) {
 		this.logPrefix = server.equals(ServerSettings.DEFAULT_NAME) ? "" : "Server " + Spelling.quote(server) + ": ";
 	}

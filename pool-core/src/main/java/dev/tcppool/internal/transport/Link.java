@@ -46,6 +46,13 @@ public interface Link {
 	}
 
 	/**
+	 * Counts the bytes of a TLS record that has not arrived whole.
+	 */
+	default int undecrypted() {
+		return 0;
+	}
+
+	/**
 	 * Tells the peer, behind all that was written, that no more will come.
 	 */
 	void shutdownOutput();

@@ -38,6 +38,9 @@ abstract class NettyLink<L extends Link.Listener> extends ChannelInboundHandlerA
 
 	private volatile @Nullable SSLSession tls;
 
+	/** Kept, since a closed channel's pipeline is empty. */
+	private @Nullable NonBlockingSslHandler tlsHandler;
+
 	private boolean opened;
 
 	private boolean unflushed;
@@ -87,6 +90,11 @@ abstract class NettyLink<L extends Link.Listener> extends ChannelInboundHandlerA
 	@Override
 	public final @Nullable SSLSession tls() {
 		return this.tls;
+	}
+
+	@Override
+	public final int undecrypted() {
+		return (this.tlsHandler != null && !(this.failure instanceof SSLException)) ? this.tlsHandler.undecrypted : 0;
 	}
 
 	@Override
@@ -158,7 +166,8 @@ abstract class NettyLink<L extends Link.Listener> extends ChannelInboundHandlerA
 				fail(handshake.cause());
 			}
 			else if (!this.closing) {
-				handshakeEnded(context.pipeline().get(SslHandler.class).engine().getSession());
+				this.tlsHandler = context.pipeline().get(NonBlockingSslHandler.class);
+				handshakeEnded(this.tlsHandler.engine().getSession());
 			}
 		}
 		else if (event instanceof SslCloseCompletionEvent notified && notified.isSuccess()) {

@@ -20,6 +20,9 @@ final class NonBlockingSslHandler extends SslHandler {
 
 	private final Steps steps;
 
+	/** The start of a record, which Netty drops in silence when the input ends. */
+	int undecrypted;
+
 	NonBlockingSslHandler(SSLEngine engine, Executor background) {
 		this(engine, new Steps(engine, background));
 	}
@@ -31,6 +34,12 @@ final class NonBlockingSslHandler extends SslHandler {
 
 	private boolean isChecking() {
 		return !this.steps.latest.isDone() && !handshakeFuture().isDone();
+	}
+
+	@Override
+	public void channelRead(ChannelHandlerContext context, Object message) throws Exception {
+		super.channelRead(context, message);
+		this.undecrypted = actualReadableBytes();
 	}
 
 	@Override

@@ -3,6 +3,7 @@ package dev.tcppool.client.peers;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
@@ -137,6 +138,26 @@ class LeavingPeerTests extends AbstractPeerTests {
 		eventually(() -> assertThat(names()).isEmpty());
 		assertThat(dropped(Drop.UNREAD_PUSHES)).isOne();
 		eventually(() -> assertThat(output).contains("cut: a connection ended 7 bytes into a frame"));
+	}
+
+	@ParameterizedTest
+	@EnumSource(names = { "JDK", "OPENSSL" })
+	void soIsOneThatEndsInsideATlsRecord(TlsEngine engine, CapturedLog output) throws IOException {
+		Authority authority = new Authority("ours");
+		Tls tls = authority.tls(authority.issue("localhost"));
+		listen(Mode.EXCLUSIVE,
+				(settings) -> settings.tlsEngine(engine)
+					.tls(() -> tls)
+					.onPush((frame) -> true, (frame, instance) -> frame));
+		try (Socket plain = connect().socket) {
+			Socket secure = authority.trustedBy(null)
+				.getSocketFactory()
+				.createSocket(plain, "localhost", plain.getPort(), false);
+			assertThat(new Client(secure).call("whole")).isEqualTo("whole");
+			plain.getOutputStream().write(HexFormat.of().parseHex("1703030040aabbcc"));
+		}
+		eventually(() -> assertThat(output).contains("a connection ended 8 bytes into a frame"));
+		assertThat(dropped(Drop.UNREAD_PUSHES)).isOne();
 	}
 
 }

@@ -37,7 +37,7 @@ class ProxiedStopTests {
 	@Test
 	void theWaitForAHeaderLeavesTimeToCountTheRequestsThatAreCutOff() throws IOException {
 		TcpServer server = TcpServer.builder((request) -> request).proxyProtocolFrom("127.0.0.2").build();
-		ServerStats stats = new ServerStats();
+		ServerStats stats = new ServerStats(ServerSettings.DEFAULT_NAME);
 		this.reactor.ports = (listen, onArrival) -> {
 			this.onArrival = onArrival;
 			return (Port) socket("127.0.0.1");

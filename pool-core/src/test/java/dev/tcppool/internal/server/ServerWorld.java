@@ -243,6 +243,10 @@ final class ServerWorld {
 	/** Tells each client what is counted against it. Its number is its port. */
 	private final class AttributedStats extends ServerStats {
 
+		AttributedStats() {
+			super(ServerSettings.DEFAULT_NAME);
+		}
+
 		@Override
 		void dropped(DropReason reason, SocketAddress peer, String detail) {
 			super.dropped(reason, peer, detail);
