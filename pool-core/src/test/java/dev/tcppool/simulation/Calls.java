@@ -246,7 +246,8 @@ final class Calls {
 					entry + " got another's reply");
 		}
 		else if (!(failure instanceof CancellationException)) {
-			check(failure instanceof TcpPoolException && !entry.mustSucceed, entry + " failed: " + failure);
+			check(failure instanceof TcpPoolException && (!entry.mustSucceed || wasOutranked(entry, failure)),
+					entry + " failed: " + failure);
 			if (failure.getMessage().contains("while waiting for the reply") && failure instanceof TcpTimeoutException
 					&& !entry.isHedged()) {
 				entry.link.checks.timedOut();
@@ -262,6 +263,18 @@ final class Calls {
 			entry.declaredUnprocessed = !((TcpPoolException) failure).mayHaveBeenProcessed();
 			checkVerdict(entry);
 		}
+	}
+
+	/**
+	 * A device with one session takes a new connection for each call after a one-way
+	 * message, which can leave no time for a call of lower priority.
+	 */
+	private boolean wasOutranked(SimulatedCall entry, Throwable failure) {
+		long lately = this.world.reactor.nanoTime() - 1000 * MILLI;
+		return this.world.has(Feature.ONE_SESSION) && failure instanceof TcpTimeoutException && entry.writes == 0
+				&& this.entries.stream()
+					.anyMatch((other) -> other.priority > entry.priority && other.tiedTo == entry.tiedTo
+							&& other.writes > 0 && other.writtenAt > lately);
 	}
 
 	private void checkRefusal(SimulatedCall entry, CallRefusedException refusal) {
