@@ -6,18 +6,21 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import dev.tcppool.ConnectionLostException;
 import dev.tcppool.Mode;
 import dev.tcppool.OneWayReplies;
 import dev.tcppool.PooledTcpTemplate;
+import dev.tcppool.TcpPool;
 import dev.tcppool.TcpPoolCustomizer;
 import dev.tcppool.Tls;
 import dev.tcppool.TlsEngine;
@@ -37,10 +40,14 @@ class PoolClientTests extends ServerFixture {
 	private final TcpPoolFactory pools = new TcpPoolFactory(1);
 
 	private PooledTcpTemplate template(TcpPoolCustomizer settings) {
+		return pool(settings).template();
+	}
+
+	private TcpPool pool(TcpPoolCustomizer settings) {
 		return this.pools.create("server", (pool) -> {
 			pool.addresses("127.0.0.1:" + this.server.port()).timeout(Duration.ofMinutes(1));
 			settings.customize(pool);
-		}).template();
+		});
 	}
 
 	@AfterEach
@@ -112,6 +119,31 @@ class PoolClientTests extends ServerFixture {
 		for (String number : numbers(3)) {
 			assertThat(template.sendAndReceive(number.repeat(50_000))).isEqualTo(number.repeat(50_000));
 		}
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "JDK, TLSv1.2", "JDK, TLSv1.3", "OPENSSL, TLSv1.2", "OPENSSL, TLSv1.3" })
+	void oneWayMessagesStayInOrderThoughTlsAnswersAHalfCloseAtOnce(TlsEngine engine, String protocol) {
+		Authority authority = new Authority("ours");
+		Tls tls = authority.tls(authority.issue("127.0.0.1")).withOptions(List.of(protocol), List.of());
+		List<String> handled = new CopyOnWriteArrayList<>();
+		start(TcpHandler.text((message) -> {
+			if (message.equals("slow")) {
+				this.gate.await();
+			}
+			handled.add(message);
+			return message;
+		}), (builder) -> builder.tls(() -> tls).tlsEngine(engine));
+		TcpPool pool = pool((settings) -> settings.tls(() -> tls).tlsEngine(engine));
+		pool.template().send("slow");
+		pool.template().send("second");
+		pool.reconnect("127.0.0.1:" + this.server.port());
+		pool.template().sendAsync("third");
+		await().during(SHORT).until(handled::isEmpty);
+		this.gate.countDown();
+		await().until(() -> handled.size() == 3);
+		assertThat(handled).containsExactly("slow", "second", "third");
+		assertThat(pool.snapshot().totals().dropped().values()).containsOnly(0L);
 	}
 
 }

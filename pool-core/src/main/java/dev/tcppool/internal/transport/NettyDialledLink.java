@@ -77,6 +77,17 @@ final class NettyDialledLink extends NettyPoolLink {
 	}
 
 	@Override
+	void peerClosed() {
+		if (this.dial.halfCloses()) {
+			// It ends the reply.
+			closeChannel();
+		}
+		else {
+			super.peerClosed();
+		}
+	}
+
+	@Override
 	public void avoidAddress() {
 		this.connector.avoidAddress();
 	}

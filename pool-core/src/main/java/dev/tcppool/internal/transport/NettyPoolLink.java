@@ -44,6 +44,8 @@ abstract class NettyPoolLink extends NettyLink<Link.Listener> {
 
 	private boolean readLately;
 
+	private boolean halfClosed;
+
 	private boolean closed;
 
 	/** The listener has called {@link #close()}, and wants no more input. */
@@ -122,6 +124,7 @@ abstract class NettyPoolLink extends NettyLink<Link.Listener> {
 	@Override
 	public void shutdownOutput() {
 		expectAck();
+		this.halfClosed = true;
 		super.shutdownOutput();
 	}
 
@@ -173,9 +176,15 @@ abstract class NettyPoolLink extends NettyLink<Link.Listener> {
 		closeChannel();
 	}
 
+	/**
+	 * TLS 1.2 and OpenSSL answer our half-close by themselves, at once. Only the socket's
+	 * close shows that the peer has dealt with all that came before.
+	 */
 	@Override
 	void peerClosed() {
-		closeChannel();
+		if (!this.halfClosed) {
+			closeChannel();
+		}
 	}
 
 	private void vanished(IOException cause) {
