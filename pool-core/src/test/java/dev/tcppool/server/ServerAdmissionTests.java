@@ -142,7 +142,7 @@ class ServerAdmissionTests extends ServerFixture {
 		byte[] whole = ProxyHeaders.from(2, ALLOWED);
 		List<byte[]> bad = List.of(Client.bytes("GET / HTTP/1.1\r\n"), Client.bytes("x".repeat(200)),
 				Client.bytes("PROXY TCP4 localhost localhost 1 2\r\n"), ProxyHeaders.two(0x21, 0x11, new byte[3]),
-				ProxyHeaders.two(0x21, 0x11, new byte[8000]));
+				ProxyHeaders.two(0x21, 0x11, new byte[8000]), Client.bytes("PROXY TCP6 ::192.0.2.7 ::1 1 2\r\n"));
 		for (byte[] bytes : bad) {
 			assertThat(connect().write(bytes).isCut()).isTrue();
 		}

@@ -4,6 +4,7 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Locale;
 
 import io.netty.handler.ipfilter.IpFilterRuleType;
 import io.netty.handler.ipfilter.IpSubnetFilterRule;
@@ -37,6 +38,10 @@ public record AddressRanges(List<String> written, List<IpSubnetFilterRule> rules
 		if (address == null) {
 			throw new IllegalArgumentException("'" + Printable.text(range) + "' is not an IP address or a CIDR range");
 		}
+		if (isAmbiguous(parts[0], address)) {
+			throw new IllegalArgumentException("'" + Printable.text(range) + "' could mean an IPv4 or an IPv6 address. "
+					+ "Write the first without colons, or the second without dots");
+		}
 		int most = parts[0].contains(":") ? 128 : 32;
 		int least = (most == 128 && address instanceof Inet4Address) ? MAPPED_PREFIX : 0;
 		int bits = (parts.length == 1) ? most : parts[1].matches("\\d{1,3}") ? Integer.parseInt(parts[1]) : -1;
@@ -45,6 +50,15 @@ public record AddressRanges(List<String> written, List<IpSubnetFilterRule> rules
 					+ most + " behind its slash");
 		}
 		return new IpSubnetFilterRule(address, bits - least, IpFilterRuleType.ACCEPT);
+	}
+
+	/**
+	 * Netty reads {@code ::10.0.0.1} as 10.0.0.1, though it is the IPv6 address
+	 * {@code ::a00:1}.
+	 */
+	static boolean isAmbiguous(String text, InetAddress parsed) {
+		return parsed instanceof Inet4Address && text.contains(":")
+				&& !text.toLowerCase(Locale.ROOT).split("%", 2)[0].contains("ffff");
 	}
 
 	public boolean contains(InetSocketAddress peer) {

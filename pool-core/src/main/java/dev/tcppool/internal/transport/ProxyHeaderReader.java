@@ -96,7 +96,7 @@ final class ProxyHeaderReader extends SimpleChannelInboundHandler<Object> {
 			return Header.CLIENT;
 		}
 		InetAddress source = NetUtil.createInetAddressFromIpAddressString(message.sourceAddress());
-		if (source == null) {
+		if (source == null || AddressRanges.isAmbiguous(message.sourceAddress(), source)) {
 			return Header.INVALID;
 		}
 		this.client = new InetSocketAddress(source, message.sourcePort());

@@ -52,7 +52,8 @@ class AddressRangesTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "localhost", "10.0.0", "10.0.0.*", "10.0.0.1:80", "10.0.0.0/33", "10.0.0.0/", "::/129",
-			"10.0.0.0/-1", "10.0.0.0/255.0.0.0", "::ffff:10.0.0.0/8", "10.0.0.1-10.0.0.9", "256.0.0.1" })
+			"10.0.0.0/-1", "10.0.0.0/255.0.0.0", "::ffff:10.0.0.0/8", "10.0.0.1-10.0.0.9", "256.0.0.1", "::10.0.0.1",
+			"00::0.0.48.24" })
 	void anythingElseIsRefusedByName(String range) {
 		assertThatIllegalArgumentException().isThrownBy(() -> AddressRanges.of(List.of(range)))
 			.withMessageContaining("'" + range + "'");
