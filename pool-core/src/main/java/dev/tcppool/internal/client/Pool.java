@@ -66,8 +66,6 @@ public final class Pool implements TcpPool {
 
 	private volatile Change inUse;
 
-	private volatile LiveSettings live;
-
 	private volatile @Nullable Engine engine;
 
 	private volatile PoolSnapshot lastSnapshot;
@@ -80,7 +78,6 @@ public final class Pool implements TcpPool {
 		this.latest = new Change(0, settings);
 		this.inUse = this.latest;
 		this.fixed = settings.fixed;
-		this.live = settings.live;
 		this.resources = resources;
 		this.template = new Template(new EngineTarget(name, this, new Messages(name, this.fixed), null),
 				this.fixed.interceptors, CallOptions.DEFAULT);
@@ -135,7 +132,7 @@ public final class Pool implements TcpPool {
 	}
 
 	public LiveSettings live() {
-		return this.live;
+		return this.inUse.settings().live;
 	}
 
 	@Nullable Engine engineIfStarted() {
@@ -176,7 +173,7 @@ public final class Pool implements TcpPool {
 	}
 
 	private Engine newEngine() {
-		return new Engine(this.name, this.fixed, this.live, this.resources, this.stats, this.notifier);
+		return new Engine(this.name, this.fixed, live(), this.resources, this.stats, this.notifier);
 	}
 
 	/**
@@ -208,7 +205,7 @@ public final class Pool implements TcpPool {
 	}
 
 	private void awaitStop(CompletableFuture<?> stopped) {
-		await(stopped, this.live.drainTimeout + COMMAND_WAIT);
+		await(stopped, live().drainTimeout + COMMAND_WAIT);
 	}
 
 	@Override
@@ -223,7 +220,7 @@ public final class Pool implements TcpPool {
 
 	private PoolSnapshot stoppedSnapshot() {
 		return new PoolSnapshot(this.name, false, 0, List.of(), new PoolSnapshot.Discovery(null, null),
-				this.stats.totals(), Duration.ZERO, this.live.addressed);
+				this.stats.totals(), Duration.ZERO, live().addressed);
 	}
 
 	@Override
@@ -258,7 +255,6 @@ public final class Pool implements TcpPool {
 	private synchronized void use(Change change) {
 		if (change.isAfter(this.inUse)) {
 			this.inUse = change;
-			this.live = change.settings().live;
 		}
 	}
 

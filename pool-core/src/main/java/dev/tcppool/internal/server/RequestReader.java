@@ -49,7 +49,7 @@ final class RequestReader {
 	private boolean discarding;
 
 	/** Whether the rest is read at once, without regard to the memory of others. */
-	private boolean cut;
+	boolean cut;
 
 	private long discarded;
 

@@ -64,8 +64,6 @@ final class ServerConnection implements AcceptedLink.Listener {
 
 	private Reactor.@Nullable Timer rampTimer;
 
-	private boolean cutting;
-
 	private boolean closed;
 
 	ServerConnection(ConnectionGroup group, Port.Arrival arrival) {
@@ -127,8 +125,12 @@ final class ServerConnection implements AcceptedLink.Listener {
 
 	@Override
 	public void inputEnded(boolean clean) {
-		this.requests.inputEnded(clean, this.link.undecrypted());
+		endInput(clean);
 		wake();
+	}
+
+	private void endInput(boolean clean) {
+		this.requests.inputEnded(clean, this.link.undecrypted());
 	}
 
 	@Override
@@ -152,7 +154,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 				this.requests.end();
 			}
 		}
-		this.requests.inputEnded(false, this.link.undecrypted());
+		endInput(false);
 		outputFailed();
 	}
 
@@ -184,7 +186,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 		}
 		this.replies.collect();
 		this.requests.take();
-		if (!this.cutting) {
+		if (!this.requests.cut) {
 			this.server.stats().requestsSkipped(this.requests.takeDiscarded(), this.peer);
 		}
 		dispatch();
@@ -208,7 +210,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 	 * Sends the collected replies, and closes once both halves have ended.
 	 */
 	private void flush() {
-		if (this.closed || this.cutting) {
+		if (this.closed || this.requests.cut) {
 			return;
 		}
 		if (this.requests.held && this.exchanges.isEmpty()) {
@@ -275,7 +277,7 @@ final class ServerConnection implements AcceptedLink.Listener {
 			// The replies in progress leave first.
 			case BUSY_AT_STOP -> this.requests.hold(true);
 			case LINGER -> {
-				this.requests.inputEnded(false, this.link.undecrypted());
+				endInput(false);
 				advance();
 			}
 		}
@@ -326,7 +328,6 @@ final class ServerConnection implements AcceptedLink.Listener {
 		report(DropReason.DRAIN_TIMEOUT, reason);
 		this.replies.end(reason);
 		long lost = this.exchanges.abandon();
-		this.cutting = true;
 		this.requests.cut();
 		do {
 			advance();
